@@ -19,9 +19,11 @@ FOLDER = Path(__file__).parents[1] / "screenshots"
 SIZE = (140, 38)
 PICTURES = {
     **dict.fromkeys(
-        ("overview", "preview", "why", "editor", "budget", "pools", "merge", "agents", "trace"),
+        ("overview", "why", "fix", "preview", "editor", "duplicates", "pools", "budget"),
         "studio-dark",
     ),
+    "agents": "studio-dark",
+    "trace": "studio-dark",
     "preview-chinese": "studio-light",
 }
 CELL_PIXELS = 12.2

@@ -55,7 +55,8 @@ def test_an_index_lists_every_page():
 
 
 def test_the_users_pages_have_under_15000_words():
-    assert sum(len(page.read_text("utf-8").split()) for page in USERS_PAGES) < 15_000
+    # The changelog is left out, since it has to keep the upgrade steps of every release.
+    assert sum(len(page.read_text("utf-8").split()) for page in [README, *TASK_PAGES]) < 15_000
 
 
 @each(GENERATED)

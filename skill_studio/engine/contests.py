@@ -23,6 +23,10 @@ class Contest(NamedTuple):
     is_race: bool = False
     """No copy wins for certain. `winner` only stands for the name in the listing."""
 
+    @property
+    def copies(self) -> list[Skill]:
+        return [self.winner, *(loser for loser, _ in self.losers)]
+
 
 def find_contests(catalog: Catalog) -> list[Contest]:
     losers: dict[tuple[Literal["name", "file"], str], list[tuple[Skill, str]]] = defaultdict(list)

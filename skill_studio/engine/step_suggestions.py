@@ -4,10 +4,13 @@ import os
 from collections.abc import Iterator
 from itertools import islice
 
-from skill_studio.core.skill import State, Tier
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.steps import PATH_VERBS, Restart
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.waking import FILES_TRIED, awaited_condition, waking_files
 from skill_studio.sources.folders import is_folder, list_folder
+from skill_studio.sources.repository import project_files
 from skill_studio.sources.world import World
 
 _FILES_TRIED = 300
@@ -59,6 +62,19 @@ def suggested_steps(catalog: Catalog) -> list[str]:
     if own := [agent for agent in agents if agent.path]:
         steps.append(f"agent {max(own, key=lambda agent: len(agent.skills)).name}")
     return steps
+
+
+def step_for(catalog: Catalog, skill: Skill) -> str:
+    """The step that wakes a waiting skill, or calls a listed one."""
+    if not skill.state.can_wake:
+        return f"call {skill.name}"
+    folder = skill.root.scope if skill.state is State.UNDISCOVERED else ""
+    files = islice(project_files(catalog.world), FILES_TRIED)
+    if path := next(waking_files(files, folder, awaited_condition(catalog, skill)), None):
+        return f"read {path}"
+    if folder:
+        return f"read {folder}/README.md"
+    raise StudioError("No file that we saw in the project wakes it. Type a step: read PATH")
 
 
 def later_steps(catalog: Catalog) -> list[str]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from skill_studio.core.phrases import first_few
-from skill_studio.core.text import one_line
+from skill_studio.core.text import cells, one_line, shortened
 from skill_studio.diagnosis.excerpt import Excerpt
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.engine.catalog import Catalog
@@ -30,7 +30,7 @@ def finding_lines(
     """A group of findings as a command prints it. `word` stands in for the severity."""
     found = group[0]
     label = (f"{word or found.severity} {found.code}", f"bold {SEVERITY_STYLES[found.severity]}")
-    body = [*_message(found), *_details(group, excerpt, margin="")]
+    body = [*_message(found), *(excerpt_lines(excerpt, found) if excerpt else ()), *_details(group)]
     return [line(label, "  ", (finding_place(catalog, found), "muted")), *indented(body)]
 
 
@@ -47,10 +47,25 @@ def finding_card(
         if found.line:
             place += f":{found.line}"
         lines.append(line((place, "muted")))
-    if excerpt and len(excerpt.before) > width - len(f" {excerpt.line} │ ") - _ROOM_FOR_FAULT:
-        kept = max(width // 2, 1)
-        excerpt = excerpt._replace(before=excerpt.before[-kept:])
-    return lines + _details(group, excerpt, margin=" ")
+    if excerpt:
+        lines += excerpt_lines(excerpt, found, width)
+    return lines + _details(group)
+
+
+def excerpt_lines(excerpt: Excerpt, found: Finding, width: int | None = None) -> list[Line]:
+    """The line at fault, with a caret under it. Given a `width`, it keeps the fault in sight."""
+    number = f"{excerpt.line} │ "
+    if width is not None:
+        number = f"  {number}"
+        if cells(excerpt.before) > width - len(number) - _ROOM_FOR_FAULT:
+            excerpt = excerpt._replace(before=shortened(excerpt.before, width // 2))
+    style = SEVERITY_STYLES[found.severity]
+    fault = (excerpt.fault, f"{style} on-{style}")
+    caret = (excerpt.caret, f"{style} bold")
+    return [
+        line((number, "muted"), excerpt.before, fault, excerpt.after, wraps=False),
+        line(("│ ".rjust(len(number)), "muted"), caret, wraps=False),
+    ]
 
 
 def finding_title(finding: Finding, word: str = "") -> list[Run]:
@@ -64,17 +79,10 @@ def _message(found: Finding) -> list[Line]:
     return [line(one_line(found.message))] if found.message else []
 
 
-def _details(group: Sequence[Finding], excerpt: Excerpt | None, margin: str) -> list[Line]:
-    """The line at fault with a caret under it, the group's other lines, the effect and the fix."""
+def _details(group: Sequence[Finding]) -> list[Line]:
+    """The group's other lines, the effect and the fix."""
     found = group[0]
     lines = []
-    if excerpt:
-        style = SEVERITY_STYLES[found.severity]
-        number = f"{margin}{excerpt.line} │ "
-        fault = (excerpt.fault, f"{style} on-{style}")
-        caret = (excerpt.caret, f"{style} bold")
-        lines.append(line((number, "muted"), excerpt.before, fault, excerpt.after, wraps=False))
-        lines.append(line(("│ ".rjust(len(number)), "muted"), caret, wraps=False))
     others = [
         f"{each.line}:{each.column}" if each.line == earlier.line else str(each.line)
         for earlier, each in pairwise(group)

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 class Hyperlink(NamedTuple):
     """What a click leads to in the app. A command ignores it."""
 
-    kind: Literal["action", "skill", "row", "file", "step", "sort", "option", "key"]
+    kind: Literal["action", "skill", "page", "filter", "file", "step", "sort", "option", "key"]
     target: str = ""
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from skill_studio.core.cause import Cause
 from skill_studio.core.losses import losses_text
 from skill_studio.core.scalars import shown
+from skill_studio.core.secrets.text import Redaction
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
@@ -14,8 +15,8 @@ from skill_studio.engine.projects import Reach
 from skill_studio.evidence.counts import is_counted
 from skill_studio.present import states
 from skill_studio.present.costs import cost_text, sent_text
+from skill_studio.present.dates import last_use_text
 from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, labelled, line
-from skill_studio.present.overview import last_use_text
 from skill_studio.present.records import cost_record, plugin_record, skill_record
 from skill_studio.services.costs import Cost, skill_cost
 from skill_studio.services.show import PluginPage, PluginPart, SkillPage
@@ -64,7 +65,7 @@ def listed_as(catalog: Catalog, skill: Skill, longest: int | None = _LONGEST_VAL
 
 
 def detail_lines(page: SkillPage, *, is_printed: bool = False) -> list[Line]:
-    """A skill's entry, fields, files, source and other copies.
+    """A skill's fields, files, source and other copies.
 
     In print, values are whole, and a colon follows each key, since there may be no colour.
     """
@@ -72,11 +73,13 @@ def detail_lines(page: SkillPage, *, is_printed: bool = False) -> list[Line]:
     after_key = ": " if is_printed else " "
     catalog, skill, view, files, source, other_copies, old_plugin = page
     header = view.document.header
-    lines = listed_as(catalog, skill, longest) + _old_copy_lines(old_plugin)
+    lines = _old_copy_lines(old_plugin)
     if header.frontmatter.values:
         lines += [BLANK, heading("Fields")]
     for key, value in header.frontmatter.values.items():
         text = one_line(shown(value)[:longest])
+        if not is_printed:
+            text = Redaction(text, phrases=False).part()
         if key in catalog.rules.about.fields:
             lines.append(line((key + after_key, "accent"), text, hang=2))
         else:

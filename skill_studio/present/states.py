@@ -1,5 +1,7 @@
 """The words, signs and styles that many pages share: of tiers, states, plugins and the rules."""
 
+from collections.abc import Iterable
+
 from skill_studio.core.cause import Cause
 from skill_studio.core.losses import loss_word
 from skill_studio.core.skill import Kind, Skill, State, Tier
@@ -44,6 +46,13 @@ _SHORT_REASONS = {
     Cause.UNTRUSTED_FOLDER: "not trusted",
 }
 _BY_CHOICE = (Cause.OTHER_AGENT_FOLDER, Cause.NOT_OFFERED)
+
+
+def tiers_by_interest(filled: Iterable[Tier]) -> list[Tier]:
+    """The tiers with the user's own skills first, then the empty ones, and the agent's own last."""
+    with_skills = set(filled)
+    tiers = (Tier.PROJECT, Tier.USER, Tier.MANAGED, Tier.PLUGIN, Tier.MCP)
+    return [*sorted(tiers, key=lambda tier: tier not in with_skills), Tier.BUNDLED]
 
 
 def state_style(skill: Skill) -> str:

@@ -6,8 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from skill_studio.core.text import one_line, plural
+from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.finding import Finding, Severity
-from skill_studio.diagnosis.why.answer import Outlook
+from skill_studio.diagnosis.why.answer import Explanation, Outlook
 from skill_studio.diagnosis.why.chain import ChainLink, StageStatus
 from skill_studio.diagnosis.why.concerns import is_aside
 from skill_studio.present.findings import finding_card, finding_lines, finding_record, gathered
@@ -16,7 +17,6 @@ from skill_studio.present.records import reported_skill_record
 from skill_studio.present.states import copy_lines, release_note, skill_label, state_label
 from skill_studio.present.triggers import ranking_caveat_lines
 from skill_studio.services.why import WhyAnswer
-from skill_studio.triggers.lexical.ranking import Ranking
 
 _SIGNS = {Outlook.BLOCKED: "✗", Outlook.UNKNOWN: "?", Outlook.DOUBTFUL: "!", Outlook.CLEAR: "✓"}
 _STATUS_STYLES = {
@@ -25,6 +25,7 @@ _STATUS_STYLES = {
     StageStatus.NOT_CHECKED: "muted",
     StageStatus.NOT_REACHED: "muted dim",
 }
+_ROUTINE_LINKS = (Stage.PARSED.value, Stage.ACTIVATED.value, Stage.CALLABLE.value)
 _LABEL_WIDTH = 17
 _WORDY_CHAIN = 64
 _MOST_OF_A_CAUSE = 3
@@ -38,8 +39,32 @@ class WhyScreen(NamedTuple):
     verify_key: str
     key_run: Callable[[str], Run]
     """An action's key as a button, by the action's id."""
-    fix_offer: Callable[[Finding], list[Line]]
-    ranking_rows: Callable[[Ranking], list[Line]]
+    said: str
+    """The text that stands above the page, and so is not said again."""
+    shown: Finding | None
+    """The finding whose line stands there too."""
+
+
+def verdict_sign(why: Explanation) -> tuple[str, str]:
+    """The sign before the verdict, and its style."""
+    style = "warn"
+    if why.outlook is Outlook.BLOCKED and why.blocked_by:
+        if why.blocked_by.severity is Severity.ERROR:
+            style = "bad"
+    elif why.outlook is Outlook.CLEAR and not any(each.is_problem for each, _ in why.causes):
+        style = "ok"
+    return _SIGNS[why.outlook], style
+
+
+def chain_summary(why: Explanation) -> list[Run]:
+    """The links that tell most, as far as the skill gets, for one line."""
+    runs: list[Run] = []
+    for link in why.chain:
+        is_routine = link.status is StageStatus.PASSED and link.label in _ROUTINE_LINKS
+        if link.warns or not (is_routine or link.status is StageStatus.NOT_REACHED):
+            label = f"{link.glyph} {link.label}".replace(" ", "\xa0")
+            runs += [" ", (label, _link_style(link))]
+    return runs[1:]
 
 
 def why_lines(
@@ -63,6 +88,9 @@ class _Page:
         self.screen = screen
         self.excerpts = {id(found): excerpt for found, excerpt in self.why.causes}
         self.said = ""
+        if screen:
+            self.excerpts[id(screen.shown)] = None
+            self.said = f" {one_line(screen.said)}"
 
     def lines(self, replies: Sequence[Line], is_whole: bool) -> list[Line]:
         why = self.why
@@ -74,7 +102,10 @@ class _Page:
             lines += self._basis()
         if why.lead:
             lines += self._cause(groups[0])
-        lines += [BLANK, *replies] if replies else self._estimate()
+        if replies:
+            lines += [BLANK, *replies]
+        elif not self.screen:
+            lines += self._estimate()
         lines += [BLANK, *self._chain()]
         for group in groups[1:] if why.lead else groups:
             if not self._is_repeated_by_a_copy(group[0]):
@@ -105,18 +136,12 @@ class _Page:
         return is_of_a_copy and f" {one_line(found.message)}" in self.said
 
     def _verdict(self) -> list[Line]:
-        why = self.why
-        style = "warn"
-        if why.outlook is Outlook.BLOCKED and why.blocked_by:
-            if why.blocked_by.severity is Severity.ERROR:
-                style = "bad"
-        elif why.outlook is Outlook.CLEAR and not any(each.is_problem for each, _ in why.causes):
-            style = "ok"
-        headline = f"{_SIGNS[why.outlook]} {self._unsaid(why.headline)}"
-        lines = [line((headline, f"{style} bold"), hang=2)]
-        if sequel := self._unsaid(why.sequel):
-            lines.append(line("  ", sequel, hang=2))
-        return lines
+        headline, sequel = self._unsaid(self.why.headline), self._unsaid(self.why.sequel)
+        if self.screen:
+            return [line(text) for text in (headline, sequel) if text]
+        sign, style = verdict_sign(self.why)
+        lines = [line((f"{sign} {headline}", f"{style} bold"), hang=2)]
+        return [*lines, line("  ", sequel, hang=2)] if sequel else lines
 
     def _subject(self) -> list[Line]:
         """The skill's name, tier and state. The app has these in its tree."""
@@ -142,8 +167,6 @@ class _Page:
         lines = [BLANK]
         if text := self._unsaid(prompt.text):
             lines.append(line(text))
-        if self.screen:
-            lines += self.screen.ranking_rows(prompt.ranking)
         return [*lines, *ranking_caveat_lines(prompt.ranking)]
 
     def _chain(self) -> list[Line]:
@@ -191,7 +214,7 @@ class _Page:
         word = "cause" if is_cause and not found.is_problem else ""
         if self.screen:
             card = finding_card(self.catalog, fresh, excerpt, self.screen.width, word)
-            return [BLANK, *card, *(self.screen.fix_offer(found) or offer)]
+            return [BLANK, *card, *offer]
         title, *body = finding_lines(self.catalog, fresh, excerpt, word)
         return [BLANK, title._replace(text=title.text.rstrip()), *body, *indented(offer)]
 
@@ -218,9 +241,8 @@ class _Page:
     def _left_out(self, count: int, hints: int) -> list[Line]:
         if not count:
             return []
-        way = self.screen.key_run("why_all") if self.screen else ("--all", "muted")
-        more = plural(count, "more hint" if count == hints else "more finding")
-        return [BLANK, line(way, (f" shows {more}.", "muted"))]
+        more = plural(count, "more hint") if count == hints else f"{count:,} more"
+        return [BLANK, line((f"--all shows {more}.", "muted"))]
 
 
 def _first_of_each_cause(groups: list[list[Finding]]) -> list[list[Finding]]:

@@ -49,6 +49,12 @@ def matching_set(catalog: Catalog) -> str:
     return set_in_use(catalog)
 
 
+def has_changes(world: World) -> bool:
+    from skill_studio.changes.journal.entries import Journal
+
+    return bool(Journal(world).numbers())
+
+
 def recover_at_start(world: World) -> str | None:
     """Take back an interrupted change, if there is one, and say how that went."""
     from skill_studio.services.applying import recover

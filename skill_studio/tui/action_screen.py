@@ -1,11 +1,11 @@
 """Running the actions of the table on a screen."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Callable, Iterable
 from inspect import isawaitable
 
 from textual.screen import Screen
 
-from skill_studio.tui.jobs import warning_of_failure
+from skill_studio.tui.jobs import in_action, warning_of_failure
 from skill_studio.tui.widgets.canvas import LinkClicked
 
 
@@ -28,11 +28,7 @@ class ActionScreen(Screen[None]):
         with warning_of_failure(self):
             outcome = method()
             if isawaitable(outcome):
-                self.run_worker(self._finish(outcome), group="action")
-
-    async def _finish(self, action: Awaitable[object]) -> None:
-        with warning_of_failure(self):
-            await action
+                in_action(self, outcome)
 
     async def on_link_clicked(self, message: LinkClicked) -> None:
         if message.link.kind == "action":

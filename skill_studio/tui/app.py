@@ -19,8 +19,8 @@ from skill_studio.services.head_start import FirstCatalog
 from skill_studio.sources.preferences import Preferences, read_preferences
 from skill_studio.sources.world import World
 from skill_studio.tui.action_screen import ActionScreen
-from skill_studio.tui.actions import ACTIONS, MOVEMENT
 from skill_studio.tui.key_queue import KeyQueue
+from skill_studio.tui.keymap import keymap_of
 from skill_studio.tui.main_screen import MainScreen
 from skill_studio.tui.palette import Commands
 from skill_studio.tui.textual_patches import (
@@ -69,15 +69,9 @@ class StudioApp(PlainCrashMixin, App[str]):
         except StudioError as error:
             self._faults.append(str(error))
             return Preferences()
-        known = {*ACTIONS, *(action.id for action in MOVEMENT)}
-        usable = {}
-        for name, keys in preferences.keys.items():
-            has_blank_key = any(not key.strip() for key in keys.split(","))
-            if name in known and not has_blank_key:
-                usable[name] = keys
-            else:
-                self._faults.append(f"settings.toml: {name} is not an action with a key.")
-        return preferences._replace(keys=usable)
+        keymap, faults = keymap_of(preferences.keys)
+        self._faults += faults
+        return preferences._replace(keys=keymap)
 
     def get_default_screen(self) -> MainScreen:
         self.main = MainScreen(self.world, self._agent, self._inputs, self._preferences.keys)
@@ -85,7 +79,7 @@ class StudioApp(PlainCrashMixin, App[str]):
         return self.main
 
     def on_mount(self) -> None:
-        self.set_keymap(self._preferences.keys)
+        self.set_keymap({name: keys for name, keys in self._preferences.keys.items() if keys})
         for fault in self._faults:
             self.notify(fault, severity="warning")
 

@@ -1,18 +1,17 @@
 """The lines above and below the panes, and the tabs between."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 from typing import TYPE_CHECKING, NamedTuple
 
-from skill_studio.core.budget import Listing
 from skill_studio.core.phrases import brief
-from skill_studio.core.skill import State
 from skill_studio.core.text import plural, shortened
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.funnel import funnel
 from skill_studio.engine.projects import project_name
-from skill_studio.present.lines import Line, Run, line, to_action
-from skill_studio.tui.actions import VIEWS, Action, key_labels
+from skill_studio.present.funnel import loss_label
+from skill_studio.present.lines import Hyperlink, Line, Run, line, to_action
+from skill_studio.tui.actions import ACTIONS, key_labels
 from skill_studio.tui.paint.layout import spread, width_of
 from skill_studio.tui.state import AppState
 
@@ -35,7 +34,7 @@ class _Part(NamedTuple):
 def status_bar(state: AppState, catalog: Catalog, width: int) -> list[Line]:
     if not state.is_loaded:
         return [line(*_TITLE, (" reading…", "muted"))]
-    gauge = _budget(catalog.listing, width)
+    gauge = _budget(catalog, width)
     parts = list(_status_parts(state, catalog, width))
     while len(parts) > 1 and width_of(*_runs(parts), *gauge) > width:
         parts.remove(min(parts, key=lambda part: part.importance))
@@ -47,7 +46,7 @@ def _runs(parts: list[_Part]) -> Iterable[Run]:
 
 
 def _status_parts(state: AppState, catalog: Catalog, width: int) -> Iterator[_Part]:
-    yield _Part(5, _TITLE)
+    yield _Part(2, _TITLE)
     if state.world.is_demo:
         yield _Part(6, [(" demo ", "warn on-warn"), " "])
     if opened := state.world.skills_dirs:
@@ -66,35 +65,22 @@ def _status_parts(state: AppState, catalog: Catalog, width: int) -> Iterator[_Pa
         yield _Part(
             8, [(f"set: {shortened(state.set_in_use, _WIDEST_SET)} ", "ok", to_action("sets"))]
         )
-    states = Counter(skill.state for skill in catalog.skills)
-    yield _Part(3, [(f" ● {states[State.ACTIVE]:,} active ", "ok")])
-    if states[State.NAME_ONLY]:
-        yield _Part(1, [(f" ◐ {states[State.NAME_ONLY]:,} name only ", "warn")])
-    if states[State.STANDBY]:
-        yield _Part(0, [(f" ○ {states[State.STANDBY]:,} standby ", "accent")])
-    if state.problems and (count := _problem_count(state, catalog)):
-        problems = plural(count, "problem")
-        yield _Part(4, [(f" ! {problems} ", "bad", to_action("next_problem"))])
+    counts = funnel(catalog)
+    yield _Part(3, [(f" ● {counts.listed:,} listed ", "ok", to_action("view_budget"))])
+    if counts.standby:
+        yield _Part(0, [(f" ○ {counts.standby:,} on standby ", "accent", to_action("view_pools"))])
+    if state.problems is None:
+        yield _Part(4, [(" checking… ", "muted")])
+    elif count := len(state.problems.open):
+        yield _Part(7, [(f" ! {plural(count, 'problem')} ", "bad", to_action("view_overview"))])
     if state.observation:
         yield _Part(8, [_badge(state.observation)])
     if state.marked_ids:
         yield _Part(8, [(f" ✓ {len(state.marked_ids)} selected ", "key")])
-    if state.is_trying:
-        yield _Part(8, [(" what if ", "warn on-warn", to_action("view_budget"))])
     if state.disk.trouble and state.disk.trouble.is_polling:
         yield _Part(10, [" ", (" no watch: polling ", "warn on-warn")])
     elif state.disk.trouble:
         yield _Part(10, [(" not following the disk ", "bad")])
-
-
-def _problem_count(state: AppState, catalog: Catalog) -> int:
-    # The first frame has no problems yet, and need not import this.
-    from skill_studio.services.overview import needs_a_look
-
-    count = 0
-    for findings in state.problems.values():
-        count += any(needs_a_look(catalog, finding) for finding in findings)
-    return count
 
 
 def _badge(observation: "Observation") -> Run:
@@ -112,52 +98,70 @@ def _context_window(catalog: Catalog) -> str:
     return f" · {model.window // 1_000}k".replace("1000k", "1M")
 
 
-def _budget(listing: Listing, width: int) -> list[Run]:
-    """The gauge of what the skills want. What is sent would never exceed the budget."""
+def _budget(catalog: Catalog, width: int) -> list[Run]:
+    """What is sent, against the budget."""
+    listing = catalog.listing
     link = to_action("view_budget")
     if not listing.budget:
         return [(f"{listing.used:,} {listing.unit_word} ", "muted", link)]
-    figures = f" {listing.wanted:,} of {listing.budget:,}"
-    cut = listing.cut_count
-    if cut and width >= _WIDE_SCREEN:
-        return [(f"{figures}: {plural(cut, 'description')} cut ", "warn", link)]
-    if cut:
-        return [(f"{figures}: {cut:,} cut ", "warn", link)]
-    size = _GAUGE_CELLS if width >= _WIDE_SCREEN else _GAUGE_CELLS // 2
-    full = min(round(size * listing.wanted / listing.budget), size)
-    gauge: list[Run] = [("━" * full, "ok", link), ("─" * (size - full), "faint")]
-    return [*gauge, (f"{figures} ", "muted", link)]
+    figures = f" {listing.used:,} of {listing.budget:,} "
+    if not listing.cut_count:
+        size = _GAUGE_CELLS if width >= _WIDE_SCREEN else _GAUGE_CELLS // 2
+        full = min(round(size * listing.used / listing.budget), size)
+        gauge: list[Run] = [("━" * full, "ok", link), ("─" * (size - full), "faint")]
+        return [*gauge, (figures, "muted", link)]
+    loss = (f" ◐ {loss_label(catalog)} ", "warn", link)
+    return [(figures, "muted", link), loss] if width >= _WIDE_SCREEN else [loss]
 
 
-def key_bar(actions: Iterable[Action], keymap: Mapping[str, str], width: int) -> list[Line]:
+def trial_band(state: AppState, width: int) -> list[Line]:
+    """What is being simulated, with the key that ends it."""
+    world, given = state.world, state.given_world
+    parts = []
+    if state.steps:
+        parts.append(plural(len(state.steps), "step"))
+    if state.tried_levels:
+        parts.append(plural(len(state.tried_levels), "level"))
+    if world.model != given.model:
+        parts.append(str(world.model))
+    if world.budget and world.budget != given.budget:
+        parts.append(f"a budget of {world.budget:,}")
+    style = "warn on-warn"
+    link = to_action("end_trial")
+    end: list[Run] = [(f" {state.key('end_trial')}", "key on-warn", link)]
+    end.append((" ends it ", "text on-warn", link))
+    text = f"{', '.join(parts)}. No file has changed."
+    return [spread([(" Simulated: ", f"{style} bold"), (text, style)], end, width)]
+
+
+class Hint(NamedTuple):
+    key: str
+    word: str
+    link: Hyperlink | None = None
+
+
+def hint(action_id: str, keymap: Mapping[str, str], word: str = "") -> Hint:
+    action = ACTIONS[action_id]
+    return Hint(key_labels(action, keymap)[0], word or action.hint, to_action(action_id))
+
+
+def key_bar(hints: Iterable[Hint], width: int) -> list[Line]:
     """The hints that fit. The last, which leads to help or out, stays at any width."""
-    *hints, last = [_hint(action, keymap) for action in actions if action.hint]
-    while hints and width_of(*chain(*hints), *last) > width:
-        hints.pop()
-    return [spread([*chain(*hints), ""], last, width)]
+    *shown, last = [_hint_runs(each) for each in hints if each.word]
+    while shown and width_of(*chain(*shown), *last) > width:
+        shown.pop()
+    return [spread([*chain(*shown), ""], last, width)]
 
 
-def _hint(action: Action, keymap: Mapping[str, str]) -> list[Run]:
-    key = key_labels(action, keymap)[0]
-    return [
-        (f" {key}", "key", to_action(action.id)),
-        (f" {action.hint} ", "muted", to_action(action.id)),
-    ]
+def _hint_runs(shown: Hint) -> list[Run]:
+    return [(f" {shown.key}", "key", shown.link), (f" {shown.word} ", "muted", shown.link)]
 
 
-def tabs(current: str, width: int) -> list[Line]:
-    """The views' tabs. At 80 columns they just fit, with one space between them."""
+def tabs(names: Iterable[str], current: str, keymap: Mapping[str, str]) -> list[Line]:
+    """A tab for each view or part, with its key."""
     runs: list[Run] = []
-    is_roomy = width >= _WIDE_SCREEN
-    follows_current = False
-    for number, name in enumerate(VIEWS):
-        link = to_action(f"view_{name}")
-        if is_roomy or not (follows_current or name == current):
-            runs.append(" ")
-        padding = " " if is_roomy or name == current else ""
-        follows_current = name == current
-        number_style = "chip" if name == current else "accent"
-        name_style = "chip" if name == current else "muted"
-        runs.append((f"{padding}{number}", number_style, link))
-        runs.append((f" {name.title()}{padding}", name_style, link))
+    for name in names:
+        key, _, link = hint(f"view_{name}", keymap)
+        runs.append((f" {key}", "chip" if name == current else "accent", link))
+        runs += [(f" {name.title()} ", "chip" if name == current else "muted", link), " "]
     return [line(*runs, wraps=False)]

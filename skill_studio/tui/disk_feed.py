@@ -11,7 +11,7 @@ from textual.widget import Widget
 from skill_studio.agents.registry import rule_set
 from skill_studio.engine.workspace import walk_for
 from skill_studio.sources.reader import Reader
-from skill_studio.sources.repository import Walk
+from skill_studio.sources.repository import Walk, project_folders
 from skill_studio.sources.sets import set_folders
 from skill_studio.sources.watcher import Changed, Trouble, Watcher
 from skill_studio.sources.world import World
@@ -41,8 +41,12 @@ class DiskWatch:
         self._watcher.close()
 
     def _follow(self, world: World, readers: Sequence[Reader]) -> None:
+        # Imported here, because the first frame has no need of it.
+        from skill_studio.sources.locks.file import LOCK_FILE
+
         trees = set[Path]().union(*(reader.trees for reader in readers))
         files = set[Path]().union(*(reader.files for reader in readers))
+        files.update(folder / LOCK_FILE for folder in project_folders(world))
         self._watcher.follow(trees | set(set_folders(world)), files)
 
     def _failed(self, trouble: Trouble) -> None:

@@ -2,7 +2,7 @@
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
 from contextvars import copy_context
@@ -53,6 +53,16 @@ def warning_of_failure(node: DOMNode) -> Iterator[None]:
         node.app.notify(sentence(error), severity="warning")
 
 
+def in_action(node: DOMNode, action: Awaitable[object]) -> None:
+    """Let an action that has to wait go on as a worker, and say why if it fails."""
+
+    async def finish() -> None:
+        with warning_of_failure(node):
+            await action
+
+    node.run_worker(finish(), group="action")
+
+
 def on_app_thread(callback: Callable[..., object]) -> Callable[..., object]:
     """The callback for another thread to call. It runs on this one, with the app's context."""
     return partial(
@@ -73,6 +83,11 @@ class Job(Generic[T]):
         self._waiting: Callable[[], T] | None = None
         self._subject: object = None
         self.is_running = False
+
+    @property
+    def has_more(self) -> bool:
+        """Whether a newer request awaits its run."""
+        return self._waiting is not None
 
     def run_for(self, subject: object, work: Callable[[], T]) -> None:
         """Run the work, unless the last request was about the same subject."""

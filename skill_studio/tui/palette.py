@@ -50,5 +50,5 @@ class Commands(Provider):
                 ("  skill  ", "$text-muted"), shown(skill.name), (f"  {skill.tier}", "$text-muted")
             )
             score = matcher.match(skill.name[:_LONGEST_MATCHED_NAME])
-            reveal = partial(self._main.skills.reveal, skill.id)
+            reveal = partial(self._main.show_skill, skill.id)
             yield Hit(score, label, reveal, shown(skill.name))

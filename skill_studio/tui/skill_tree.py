@@ -12,7 +12,9 @@ from textual.widgets import Input
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
-from skill_studio.engine.query import SkillFilter, parse_query
+from skill_studio.core.text import plural
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.query import SkillFilter, Sources, parse_query
 from skill_studio.present.lines import Line, line
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.ink import Pen
@@ -23,8 +25,8 @@ from skill_studio.tui.widgets.panel import Panel
 from skill_studio.tui.widgets.row_list import RowList
 
 _FOLDED_AT_FIRST = (Tier.BUNDLED, Tier.MANAGED, Tier.PLUGIN, Tier.MCP)
+_OPENING_ROWS = 3
 _PLUGIN_ROWS = f"{Tier.PLUGIN}/"
-_MOST_OPENING_CANDIDATES = 200
 
 
 class TreeList(RowList[TreeRow]):
@@ -56,6 +58,9 @@ class TreeList(RowList[TreeRow]):
     def _is_in_sight(self, at: int) -> bool:
         return self.top <= at < self.top + self.size.height
 
+    def shows_row(self, at: int) -> bool:
+        return self._is_in_sight(at) and self._shown_at(at) == at
+
     def row(self, at: int, pen: Pen) -> Strip:
         return super().row(self._shown_at(at), pen)
 
@@ -72,6 +77,13 @@ class TreeList(RowList[TreeRow]):
         if self.current and self.current.skill:
             return click.chain > 1
         return True
+
+
+def _sources(catalog: Catalog) -> Sources:
+    # Imported here, because few filters ask for a source.
+    from skill_studio.services.skill_sources import skill_sources
+
+    return skill_sources(catalog)
 
 
 class _Matches(NamedTuple):
@@ -107,10 +119,12 @@ class SkillTree(Panel):
         self._catalog = state.catalog
         self._problems = state.problems
         self._outline = Outline(state.catalog)
-        self._search = SkillFilter(state.catalog)
+        self._search = SkillFilter(state.catalog, _sources)
         self._unfolded: dict[str, bool] = {}
         """The rows that the user has opened or closed."""
         self._ranks: Mapping[str, int] | None = None
+        self._is_leading = True
+        """Whether its cursor makes the selection, as against a list in the view."""
         self._searching: Job[_Matches] = Job(self, self._found)
 
     def compose(self) -> ComposeResult:
@@ -128,9 +142,9 @@ class SkillTree(Panel):
             self.rows.refresh()
             return
         self._catalog = catalog
-        self._search = SkillFilter(catalog)
+        self._search = SkillFilter(catalog, _sources)
         # A saved body changes no row, unless the filter searches bodies.
-        searches_bodies = bool(parse_query(self.filter.value).body)
+        searches_bodies = parse_query(self.filter.value).reads_files
         if catalog.is_settled_like(self._outline.catalog) and not (is_first or searches_bodies):
             self.rows.refresh()
             return
@@ -141,30 +155,39 @@ class SkillTree(Panel):
             self._select()
 
     def _opening_row(self) -> int:
-        """The row that the app opens on: the project's most used skill."""
-        listed = []
-        for at, row in enumerate(self.rows.rows):
-            if row.skill and row.skill.state.is_listed:
-                listed.append(at)
-        if not listed:
-            return self.rows.index_of(Tier.PROJECT) or 0
-        return max(listed[:_MOST_OPENING_CANDIDATES], key=self._usage)
+        """The first skill, unless the tree would have to scroll for it."""
+        first = self.rows.rows[:_OPENING_ROWS]
+        return next((at for at, row in enumerate(first) if row.skill), 0)
 
-    def _usage(self, at: int) -> tuple[bool, float]:
-        row = self.rows.rows[at]
-        return row.tier is Tier.PROJECT, self.state.catalog.survey.usage.get(row.label, 0)
+    def follow(self, key: str, *, scrolls: bool) -> None:
+        """Let a list in the view make the selection. The cursor shows only if it is on that."""
+        self._is_leading = False
+        self.state.selected_id = key
+        at = self.rows.index_of(key) if key else None
+        if at is not None and (scrolls or self.rows.shows_row(at)):
+            self.rows.move_to(at, quietly=True)
+        rests = at == self.rows.cursor
+        if rests != self.rows.rests:
+            self.rows.rests = rests
+            self.rows.refresh()
+
+    def lead(self) -> None:
+        """Make the selection again, starting from what was selected meanwhile."""
+        if not self._is_leading:
+            self.reveal(self.state.selected_id, quietly=True)
 
     def reveal(self, key: str, *, quietly: bool = False) -> None:
         """Go to the row of a skill, a plugin or a tier. `quietly` leaves the view as it is."""
-        if self.rows.index_of(key) is None:
+        self._is_leading = self.rows.rests = True
+        if key and self.rows.index_of(key) is None:
             self.filter.set_quietly("")
             self._ranks = None
-        self._unfolded.update(dict.fromkeys(self._rows_above(key), True))
-        self._fill()
+            self._unfolded.update(dict.fromkeys(self._rows_above(key), True))
+            self._fill()
         found = self.rows.index_of(key)
         if found is not None:
             self.rows.move_to(found, quietly=quietly)
-            self._select()
+        self._select()
 
     def _rows_above(self, key: str) -> list[str]:
         if skill := self.state.catalog.by_id.get(key):
@@ -182,24 +205,35 @@ class SkillTree(Panel):
 
     def _fill(self) -> None:
         self.rows.show(list(self._outline.rows(self._is_open, self._ranks)))
-        if self._ranks is None:
-            self.caption(self.BORDER_TITLE)
-        else:
-            self.caption(self.BORDER_TITLE, f"{len(self._ranks):,} found")
+        self.caption(self.BORDER_TITLE, self._found_note())
         unmatched = self.filter.value.strip() if self._ranks == {} else ""
         if unmatched != self.state.unmatched_name:
             self.state.unmatched_name = unmatched
             self.post_message(self.Selected())
         self._select()
 
+    def _found_note(self) -> str:
+        """How much the filter finds. Problems are counted as the overview counts them."""
+        if self._ranks is None:
+            return ""
+        if not parse_query(self.filter.value).has_problem:
+            return f"{len(self._ranks):,} found"
+        if self.state.problems is None:
+            return "checking…"
+        rows = self.state.problems.open
+        count = sum(any(each in self._ranks for each in row.skill_ids) for row in rows)
+        whole = plural(len(rows), "problem")
+        return whole if count == len(rows) else f"{count:,} of {whole}"
+
     @on(RowList.Moved)
     def _moved(self) -> None:
+        self._is_leading = self.rows.rests = True
         self._select()
         self.post_message(self.Moved())
 
     def _select(self) -> None:
         row = self.rows.current
-        if row and row.key != self.state.selected_id:
+        if self._is_leading and row and row.key != self.state.selected_id:
             self.state.selected_id = row.key
             self.post_message(self.Selected())
 
@@ -213,14 +247,14 @@ class SkillTree(Panel):
         text = self.filter.value
         query = parse_query(text)
         search = self._search
-        problems = self.state.problems
+        problems = self.state.problems.by_skill if self.state.problems else {}
 
         def find() -> _Matches:
             return _Matches(text, moves, search.ranks(query, problems))
 
         if not any(query):
             self._drop_filter()
-        elif query.body:
+        elif query.reads_files:
             self.caption(self.BORDER_TITLE, "searching…")
             self._searching.run(find)
         else:
@@ -229,10 +263,10 @@ class SkillTree(Panel):
     def _drop_filter(self) -> None:
         was_filtered = self._ranks is not None
         self._ranks = None
-        if was_filtered and self.state.selected:
-            self.reveal(self.state.selected_id)
-        else:
-            self._fill()
+        selected = self.state.selected
+        self._fill()
+        if was_filtered and selected and self._is_leading:
+            self.reveal(selected.id, quietly=True)
 
     def _found(self, matches: _Matches) -> None:
         if matches.filter_text != self.filter.value:
@@ -281,7 +315,8 @@ class SkillTree(Panel):
         if self.state.selected is None:
             raise StudioError("Move to a skill first.")
         self.state.marked_ids ^= {self.state.selected_id}
-        self.rows.action_move(1)
+        if isinstance(listed := self.screen.focused, RowList):
+            listed.action_move(1)
         self.state.announce()
 
     def do_mark_all(self) -> None:
@@ -294,14 +329,3 @@ class SkillTree(Panel):
         else:
             self.state.marked_ids |= shown
         self.state.announce()
-
-    def do_next_problem(self) -> None:
-        keys = [row.key for row in self._outline.rows(lambda _key: True)]
-        after = 0
-        if self.state.selected_id in keys:
-            after = keys.index(self.state.selected_id) + 1
-        for key in keys[after:] + keys[:after]:
-            if key in self.state.problems:
-                self.reveal(key)
-                return
-        raise StudioError("No skill has an error or a warning.")

@@ -28,6 +28,7 @@ from skill_studio.engine.workspace import Workspace
 from skill_studio.present.lines import Run, to_action
 from skill_studio.services.head_start import FirstCatalog
 from skill_studio.services.session import (
+    has_changes,
     matching_set,
     recover_at_start,
     release_freed_memory,
@@ -46,13 +47,12 @@ from skill_studio.tui.jobs import Job
 if TYPE_CHECKING:
     from skill_studio.evidence.history import History
     from skill_studio.evidence.observation import Observation
-    from skill_studio.services.overview import ProblemFinder
+    from skill_studio.services.problems import ProblemList
     from skill_studio.tui.history_feed import HistoryFeed
 
 # Up to this many seconds, a first frame with the skills beats an empty one and then a second.
 _FIRST_FRAME_PATIENCE = 0.3
-
-Problems = Mapping[str, list[Finding]]
+_CHECK_PATIENCE = 3
 
 
 class Loaded(NamedTuple):
@@ -93,15 +93,18 @@ class AppState:
         self.marked_ids: set[str] = set()
         self.knows_of_full_trash = False
         """Whether the user has been told, so that a save does not say it again."""
-        self.problems: Problems = {}
-        """The errors and warnings of each skill that has any."""
+        self.problems: ProblemList | None = None
+        """`None` until the first checks have finished."""
+        self.can_undo = False
+        self.finding_in_sight: Callable[[], Finding | None] = lambda: None
+        """What the screen shows to be wrong with the selection, for an editor to open at."""
         self.set_in_use = ""
         """The name of a saved set that the settings agree with."""
         self.unmatched_name = ""
         """What the filter holds while it finds nothing."""
         self.history: History | None = None
         self.asked_conversation = ""
-        """The id of the past conversation that Why answers for."""
+        """The id of the past conversation that the Skill view answers for."""
         self.live_endpoint: list[str] = []
         """The address, the key's variable and the model, as last typed. They are never stored."""
         self.observation: Observation | None = None
@@ -121,8 +124,9 @@ class AppState:
         self._serials = count()
         self._reading = threading.Lock()
         self._walks = RepeatedWalk(host, self._walked, self.walk)
-        self._linting: Job[Problems] = Job(host, self._linted)
-        self._matching_sets: Job[str] = Job(host, self._set_matched)
+        self._linting: Job[ProblemList] = Job(host, self._linted)
+        self._checks_done = asyncio.Event()
+        self._matching_sets: Job[tuple[str, bool]] = Job(host, self._set_matched)
         self._history_feed: HistoryFeed | None = None
         self._other_readers: list[Reader] = []
         self.disk = DiskWatch(host, self._disk_changed, self.announce)
@@ -176,6 +180,20 @@ class AppState:
     @property
     def is_trying(self) -> bool:
         return self.world != self.given_world or bool(self.tried_levels)
+
+    @property
+    def is_simulated(self) -> bool:
+        """Whether the screen shows anything but what the files say."""
+        return self.is_trying or bool(self.steps)
+
+    async def checked(self) -> None:
+        """Wait a little for the problems to be those of the files as they are now."""
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._checks_done.wait(), _CHECK_PATIENCE)
+
+    def check(self) -> None:
+        self._checks_done.clear()
+        self._linting.run(partial(self._found_problems, self.on_disk))
 
     def key(self, action_id: str) -> str:
         return key_labels(ACTIONS[action_id], self.keymap)[0]
@@ -241,6 +259,11 @@ class AppState:
         self.tried_levels = levels
         self.reload()
 
+    def end_trial(self) -> None:
+        self.steps = ()
+        self.asked_conversation = ""
+        self.try_out(self.given_world, {})
+
     def set_steps(self, steps: Sequence[str]) -> None:
         for step in steps:
             parse_step(step)
@@ -257,6 +280,7 @@ class AppState:
 
     def _disk_changed(self, paths: Changed) -> None:
         self._unread[next(self._serials)] = paths
+        self._checks_done.clear()
         self._loading.run(self._load)
 
     def announce(self) -> None:
@@ -299,7 +323,7 @@ class AppState:
         has_moved = loaded.on_disk.world.cwd != self.on_disk.world.cwd
         if has_moved or loaded.on_disk.rules is not self.on_disk.rules:
             self.history = None
-            self.problems = {}
+            self.problems = None
         if self._outdates_observation(loaded.on_disk):
             self.observation = None
         self.on_disk = loaded.on_disk
@@ -329,15 +353,15 @@ class AppState:
             self.reload()
             self.walk()
         else:
-            self._matching_sets.run(partial(matching_set, self.on_disk))
-            self._linting.run(partial(self._problems_by_skill, self.catalog))
+            self._matching_sets.run(partial(_stored, self.on_disk))
+            self.check()
 
     def _watch(self) -> None:
         self.disk.follow(self.world, [self.on_disk.reader, *self._other_readers])
 
-    def _set_matched(self, name: str) -> None:
-        if name != self.set_in_use:
-            self.set_in_use = name
+    def _set_matched(self, stored: tuple[str, bool]) -> None:
+        if stored != (self.set_in_use, self.can_undo):
+            self.set_in_use, self.can_undo = stored
             self.announce()
 
     def _recovered(self, message: str | None) -> None:
@@ -353,28 +377,33 @@ class AppState:
         self.announce()
 
     @cached_property
-    def _problem_finder(self) -> "ProblemFinder":
-        from skill_studio.services.overview import ProblemFinder
+    def _find_problems(self) -> "Callable[[Catalog], ProblemList]":
+        from skill_studio.services.problems import problem_finder
 
-        return ProblemFinder(give_way=self._wait_for_load)
+        return problem_finder(self._wait_for_load)
 
-    def _problems_by_skill(self, catalog: Catalog) -> Problems:
-        """Each skill's problems: the very mapping that is shown, if they are the same.
+    def _found_problems(self, catalog: Catalog) -> "ProblemList":
+        """The problems: the very list that is shown, if they are the same.
 
         Comparing them takes a while, so it is done here, off the screen's thread.
         """
-        problems = self._problem_finder.by_skill(catalog)
+        problems = self._find_problems(catalog)
         release_freed_memory()
         shown = self.problems
-        return shown if problems == shown else problems
+        if shown and problems == shown:
+            return shown
+        _ = problems.by_skill, problems.by_plugin, problems.dismissed
+        return problems
 
     def _walked(self, walk: Walk) -> None:
         if walk != self.inputs.walk:
             self.inputs = replace(self.inputs, walk=walk)
             self.reload()
 
-    def _linted(self, problems: Problems) -> None:
+    def _linted(self, problems: "ProblemList") -> None:
         self._watch()
+        if not (self._unread or self._linting.has_more):
+            self._checks_done.set()
         if problems is not self.problems:
             self.problems = problems
             self.announce()
@@ -383,6 +412,11 @@ class AppState:
 def plugin_key(plugin_id: str) -> str:
     """The key of a plugin's row in the tree."""
     return f"{Tier.PLUGIN}/{plugin_id}"
+
+
+def _stored(catalog: Catalog) -> tuple[str, bool]:
+    """The set in use, and whether there is a change to undo."""
+    return matching_set(catalog), has_changes(catalog.world)
 
 
 def _joined(changes: Iterable[Changed]) -> Changed:

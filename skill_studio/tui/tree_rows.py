@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from skill_studio.core.cause import Cause
 from skill_studio.core.collation import sort_key
@@ -18,16 +18,18 @@ from skill_studio.present.states import (
     plugin_word,
     state_style,
     state_word,
+    tiers_by_interest,
 )
 from skill_studio.sources.plugins import Plugin
 from skill_studio.tui.paint.layout import fitted_name, spread, width_of
 from skill_studio.tui.state import AppState, plugin_key
 
+if TYPE_CHECKING:
+    from skill_studio.services.problems import Problem
+
 _LEVELS = "▁▂▃▄▅▆▇"
 _CELLS_PER_LEVEL = 110
 _MOST_PLACES = 3
-_SIMPLY_ACTIVE = (f" {State.ACTIVE} ", "muted dim")
-"""The one word that gives way to a long name."""
 
 
 class TreeRow(NamedTuple):
@@ -61,6 +63,11 @@ class Outline:
             depth = 2 if group and skill.kind is not Kind.SERVER else 1
             self.groups[tier][group_of(skill)].append(TreeRow(skill.id, tier, depth, skill, label))
 
+        self._tiers = tiers_by_interest(tier for tier in Tier if self.groups[tier])
+        is_bare = not any(self.groups[tier] for tier in Tier if tier is not Tier.BUNDLED)
+        self._expected = (Tier.PROJECT, Tier.USER) if is_bare else ()
+        """The empty tiers that say where a first skill would go."""
+
     @cached_property
     def wins(self) -> Counter[str]:
         reasons = (reason for skill in self.catalog.skills for reason in skill.reasons)
@@ -70,14 +77,15 @@ class Outline:
         self, is_open: Callable[[str], bool], ranks: Mapping[str, int] | None = None
     ) -> Iterator[TreeRow]:
         """The rows that show. With `ranks`, only the skills that match, the best first."""
-        for tier, groups in self.groups.items():
+        for tier in self._tiers:
+            groups = self.groups[tier]
             if ranks is not None:
                 groups = {name: _ranked(rows, ranks) for name, rows in groups.items()}
                 groups = {name: rows for name, rows in groups.items() if rows}
             size = sum(map(len, groups.values()))
             is_unfolded = bool(groups) and is_open(tier)
             yield TreeRow(tier, tier, label=tier.label, size=size, is_open=is_unfolded)
-            if not groups and ranks is None:
+            if tier in self._expected and ranks is None:
                 yield from self._places(tier)
             if not is_unfolded:
                 continue
@@ -131,7 +139,7 @@ def _group(
 
 
 def paint_row(row: TreeRow, width: int, outline: Outline, state: AppState) -> Line:
-    indent = "  " * row.depth
+    indent = " " * row.depth
     if row.skill:
         return _skill_row(row, row.skill, width, outline, state)
     if row.size is None:
@@ -140,26 +148,30 @@ def paint_row(row: TreeRow, width: int, outline: Outline, state: AppState) -> Li
     arrow = (f"{indent}{sign} ", "muted")
     count: Run = (f" {row.size:>3,} ", "muted")
     if row.plugin and row.plugin.reason:
-        word = (f" {plugin_word(row.plugin)} ", STATE_STYLES[row.plugin.state])
-        return spread([arrow, (row.label, "muted")], [word], width, is_name=True)
+        count = (f" {plugin_word(row.plugin)} ", STATE_STYLES[row.plugin.state])
     if row.depth:
-        return spread([arrow, row.label], [count], width, is_name=True)
+        problem = state.problems and row.plugin and state.problems.by_plugin.get(row.plugin.id)
+        mark = [_problem_mark(problem), " "] if problem else []
+        left = [arrow, (row.label, "muted" if row.plugin and row.plugin.reason else "")]
+        right = [count, *mark] if width_of(*left, count, *mark) <= width else mark
+        return spread(left, right, width, is_name=True)
     ranks = outline.catalog.rules.about.ranks
     rank = f"priority {ranks.index(row.tier) + 1}" if row.tier in ranks else ""
-    style = "bold" if row.tier is Tier.BUNDLED else f"bold {TIER_STYLES[row.tier]}"
+    style = f"bold {TIER_STYLES[row.tier]}" if row.size else "muted"
     return spread([arrow, (row.label, style)], [(rank, "muted dim"), count], width)
 
 
 def _skill_row(row: TreeRow, skill: Skill, width: int, outline: Outline, state: AppState) -> Line:
-    mark: Run = ("✓ ", "key") if skill.id in state.marked_ids else "  "
-    indent = "  " * (row.depth - 1)
+    """A skill's row. Its name comes before the word for its state, which its sign also tells."""
+    mark: Run = ("✓", "key") if skill.id in state.marked_ids else " "
     label_style = "" if skill.handles or skill.state.can_wake else "muted"
-    left = [mark, indent, glyph(skill), (row.label, label_style)]
-    note = _state_note(skill, outline)
-    right = [note, _problem_or_size(skill, outline, state), " "]
-    if note == _SIMPLY_ACTIVE and width_of(*left, *right) > width:
-        right[0] = " "
-    return spread(left, right, width, is_name=True)
+    left = [mark, " " * (row.depth - 1), glyph(skill), (row.label, label_style)]
+    problem = state.problems and state.problems.by_skill.get(skill.id)
+    last = _problem_mark(problem) if problem else _size_mark(skill, outline)
+    for right in ([_state_note(skill, outline), last, " "], [" ", last, " "]):
+        if width_of(*left, *right) <= width:
+            return spread(left, right, width)
+    return spread(left, [last] if problem else [], width, is_name=True)
 
 
 def _state_note(skill: Skill, outline: Outline) -> Run:
@@ -167,18 +179,17 @@ def _state_note(skill: Skill, outline: Outline) -> Run:
     if word != State.ACTIVE:
         return f" {word} ", state_style(skill)
     if wins := outline.wins[skill.id]:
-        return f" hides {wins} ", "ok"
-    return _SIMPLY_ACTIVE
+        return (" hides a copy " if wins == 1 else f" hides {wins} copies "), "ok"
+    return f" {word} ", "muted dim"
 
 
-def _problem_or_size(skill: Skill, outline: Outline, state: AppState) -> Run:
-    problems = state.problems.get(skill.id, ())
-    if any(problem.severity is Severity.ERROR for problem in problems):
-        return "!", "bold bad"
-    if problems:
-        return "!", "bold warn"
+def _problem_mark(problem: "Problem") -> Run:
+    return "!", "bold bad" if problem.lead.severity is Severity.ERROR else "bold warn"
+
+
+def _size_mark(skill: Skill, outline: Outline) -> Run:
     entry = outline.catalog.entries.get(skill.id)
     if entry is None:
-        return " ", "muted dim"
+        return " "
     level = min(entry.cost // _CELLS_PER_LEVEL, len(_LEVELS) - 1)
     return _LEVELS[level], "muted dim"

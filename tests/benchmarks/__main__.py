@@ -99,6 +99,9 @@ def report_keys(trees, skills):
                 f"In the {place}, {subject}",
                 *(ms(app.p95(each)) for each in zip(*keys, strict=True)),
             )
+        if size == 10_000:
+            slowest = max(app.p95([began for began, _ in keys]) for keys in times.values())
+            yield Target("The slowest key's answer, 10,000 skills, p95", slowest * 1_000, 50, "ms")
     last = app.p95([ended for _, ended in times["editor"]])
     yield Target("The end of a key's repaint, editor on 5,000 lines, p95", last * 1_000, 80, "ms")
 
@@ -140,6 +143,12 @@ def report_heavy(trees, skills):
         first = app.p95([began for began, _ in keys])
         row(f"A key in the {place}, p95", ms(first))
         yield Target(f"A key in the {place}, 18 plugins, p95", first * 1_000, 50, "ms")
+    views = heavy.view_times(tree)
+    table("Until a view shows, median", "First time", "Again")
+    for view, both in views.items():
+        row(view, *map(ms, both))
+    slowest = max(map(max, views.values()))
+    yield Target("The slowest view to open, 18 plugins", slowest * 1_000, 100, "ms")
 
 
 def report_diff(trees, skills):

@@ -17,7 +17,7 @@ Empty().run()
 """
 ENTER, ESCAPE, BACKSPACE, DOWN = "\r", "\x1b", "\x7f", "\x1b[B"
 WORDS = "fix the login page and test it "
-_LOADED = " active "
+_LOADED = " listed "
 _SAVES = 40
 _IDLE_SECONDS = 15
 _PAUSE_SECONDS = 0.15
@@ -57,7 +57,10 @@ def go_to(terminal, name):
 
 
 def browsing_times(terminal):
-    times = {"tree": terminal.type([DOWN] * 30)}
+    times = {"overview": terminal.type([DOWN] * 15)}
+    terminal.press(ESCAPE)
+    terminal.rest()
+    times["tree"] = terminal.type([DOWN] * 30)
     terminal.press("/")
     words = ("deploy", "test", "api")
     times["filter"] = terminal.type(

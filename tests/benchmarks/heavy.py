@@ -16,6 +16,17 @@ _PLUGINS = 18
 _SKILLS_A_PLUGIN = 9
 _USED = 12
 _ROUNDS = 9
+_STARTS = 5
+# Each view's key, and words that it paints only once it has its answer.
+_VIEWS = {
+    "Skill": ("2", "Listed as"),
+    "Duplicates": ("6", "rivals"),
+    "Pools": ("7", "Standby"),
+    "Budget": ("8", "Would take"),
+    "Requests": ("4", "conversation"),
+    "Agents": ("5", "Codex"),
+    "Overview": ("1", "problems"),
+}
 
 
 def lay_heavy(root, skills):
@@ -77,8 +88,18 @@ def command_times(tree):
 
 def key_times(tree):
     with app.opened(tree) as terminal:
-        terminal.press("0")
-        times = {"overview": terminal.type([app.DOWN] * 15)}
-        terminal.press(app.ESCAPE)
-        terminal.rest()
-        return times | app.browsing_times(terminal)
+        return app.browsing_times(terminal)
+
+
+def view_times(tree):
+    """For each view, the median seconds until it shows: when first opened, and when reopened."""
+    times = {view: ([], []) for view in _VIEWS}
+    for _ in range(_STARTS):
+        with app.opened(tree) as terminal:
+            app.go_to(terminal, tree.names[0])
+            terminal.press("1")
+            for visit in range(2):
+                for view, (key, text) in _VIEWS.items():
+                    terminal.rest()
+                    times[view][visit].append(terminal.time_to(key, text))
+    return {view: [statistics.median(each) for each in both] for view, both in times.items()}

@@ -47,6 +47,12 @@ class Terminal:
             self._painted = self._painted[-100:] + chunk
         return time.perf_counter()
 
+    def time_to(self, key, text):
+        """Seconds from a key until `text` is painted anew."""
+        began, self._painted = time.perf_counter(), b""
+        os.write(self._port, key.encode())
+        return self.until(text) - began
+
     def cpu_share(self, seconds):
         before, began = sum(self.process.cpu_times()[:2]), time.perf_counter()
         while (left := began + seconds - time.perf_counter()) > 0:

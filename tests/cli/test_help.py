@@ -116,6 +116,8 @@ def test_help_leaves_out_what_does_not_bear_on_the_command():
         "--help",
         "--force",
         "--skip",
+        "--list",
+        "--to",
         "--dry-run",
         "--yes",
         "-y",

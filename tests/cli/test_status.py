@@ -43,7 +43,6 @@ def test_a_cut_skill_needs_a_look_only_if_it_is_used(machine, kit):
     assert [(each["skill"], each["code"]) for each in problems] == [
         ("kit:beta", "over-budget"),
         ("team/deep", "nested-too-deep"),
-        ("kit:alpha", "over-budget"),
     ]
     assert "kit:alpha" not in machine.run("status", "--budget", 500).out
 

@@ -126,7 +126,7 @@ def test_an_example_that_is_refused_is_first_called_an_example(machine):
 def test_one_cause_fills_no_page(machine):
     machine.skill("notes", ABOUT, "".join(f"Step: !`make step{n}`\n" for n in range(5)))
     page = machine.run("why", "notes").out
-    assert page.count("warning shell-not-allowed") == 3 and "shows 2 more findings" in page
+    assert page.count("warning shell-not-allowed") == 3 and "--all shows 2 more." in page
     assert machine.run("why", "notes", "--all").out.count("warning shell-not-allowed") == 5
 
 

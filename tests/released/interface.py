@@ -18,6 +18,7 @@ from skill_studio.core.skill import Kind, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.diff.regressions import Effect
 from skill_studio.tui.actions import ACTIONS, MOVEMENT
+from skill_studio.tui.keymap import MERGED_IDS
 from tests.clients import FakeClient
 from tests.machine import Machine, skill_text
 from tests.scripted_api import scripted_api
@@ -234,7 +235,7 @@ SCENES = {
 
 
 def names():
-    actions = [*ACTIONS, *(action.id for action in MOVEMENT)]
+    actions = [*ACTIONS, *MERGED_IDS, *(action.id for action in MOVEMENT)]
     groups = {"causes": CAUSES, "actions": actions, "states": State, "tiers": Tier, "kinds": Kind}
     groups |= {"statuses of sync": LockStatus, "effects of diff": Effect}
     return {group: sorted(members) for group, members in groups.items()}

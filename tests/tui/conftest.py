@@ -25,7 +25,7 @@ def demo(tmp_path, monkeypatch):
 def drive(machine):
     """`@drive()` runs the coroutine below it against the app, at once."""
 
-    def on(world=None, size=(140, 40), agent="claude", view="preview"):
+    def on(world=None, size=(140, 40), agent="claude", view="skill"):
         async def run(script):
             app = StudioApp(world or machine.world, agent)
             async with app.run_test(size=size, notifications=True) as pilot:

@@ -2,6 +2,8 @@
 
 import asyncio
 
+from skill_studio.core.text import cells
+
 _PATIENCE = 20
 
 
@@ -37,4 +39,16 @@ async def until(pilot, condition):
                 await pilot.pause(0.01)
     except TimeoutError:
         raise AssertionError(screen_text(pilot.app)) from None
+    await settle(pilot)
+
+
+def tree_text(app):
+    width = app.main.skills.outer_size.width
+    return "\n".join(row[:width] for row in screen_text(app).splitlines()[2:-1])
+
+
+async def click_on(pilot, text):
+    above, found, _ = screen_text(pilot.app).partition(text)
+    assert found, screen_text(pilot.app)
+    await pilot.click(offset=(cells(above.rpartition("\n")[2]), above.count("\n")))
     await settle(pilot)

@@ -9,6 +9,7 @@ from skill_studio.tui.actions import ACTIONS, VIEWS
 from skill_studio.tui.paint.layout import row_starts
 from skill_studio.tui.themes import load_themes
 from tests.tui.driving import press, screen_text, settle
+from tests.tui.scenes import at
 
 HOSTILE = "[/bold][@click=app.quit]x\\e[2J\\a\\u202e"
 
@@ -24,11 +25,16 @@ def test_outside_text_stays_text_in_every_view(machine, drive):
 
     @drive()
     async def _(pilot, state):
+        await press(pilot, *at("red"))
         assert "[/bold] ␛[2J $0 <U+009B>" in screen_text(pilot.app)
         for key in [
             *"12345678",
             "1",
+            "f",
+            "escape",
+            "2",
             "s",
+            "full_stop",
             "f",
             "escape",
             "e",
@@ -80,7 +86,7 @@ def test_every_action_has_a_performer(demo, drive):
     async def _(pilot, state):
         for action in ACTIONS.values():
             if action.scope in ("", *VIEWS) and not action.id.startswith("view_"):
-                await pilot.app.main.open_view(action.scope or "preview")
+                await pilot.app.main.open_view(action.scope or "skill")
                 assert any(
                     hasattr(each, f"do_{action.id}") for each in pilot.app.main.performers()
                 ), action.id
@@ -90,10 +96,10 @@ def test_one_key_goes_round_the_problems_and_a_mistyped_name_is_explained(demo, 
     @drive(demo)
     async def _(pilot, state):
         met = []
-        for _ in state.problems:
+        for _ in state.problems.open:
             await press(pilot, "p")
             met.append(state.selected.name)
-        assert {"incident", "team/review", "release-kit:rollback"} <= set(met)
+        assert {"incident", "team/review", "deploy"} <= set(met)
         await press(pilot, "slash", "'sandbox-cards", "enter", "2")
         assert "git-ignored" in screen_text(pilot.app)
 
@@ -107,11 +113,16 @@ def test_the_mouse(demo, drive):
 
     @drive(demo)
     async def _(pilot, state):
+        await press(pilot, *at("gen-api"), "full_stop", "enter", "enter", "pagedown")
+        await pilot.wait_for_scheduled_animations()
         await click(pilot, "scripts/route.py       ")
         assert "import sys" in screen_text(pilot.app)
-        for text in ("esc close", "Managed", "data-handling", "Pools", "read src/cart.ts"):
+        for text in ("esc close", "Managed", "data-handling"):
             await click(pilot, text)
-        assert (state.selected.name, state.steps) == ("data-handling", ("read src/cart.ts",))
+        assert state.selected.name == "data-handling"
+        for text in ("Listing", "Pools", "read src/cart.ts"):
+            await click(pilot, text)
+        assert state.steps == ("read src/cart.ts",)
 
 
 def test_the_palette_runs_actions_and_finds_skills(demo, drive):
@@ -145,7 +156,7 @@ def test_the_users_themes_and_keys_load_and_the_theme_is_remembered(machine, dri
             for said in ("H help", "broken.toml", "nope is not an action")
         )
         await press(pilot, "H")
-        assert "Moving" in screen_text(pilot.app)
+        assert "Next view or part" in screen_text(pilot.app)
         await press(pilot, "escape", "t", "end", "enter")
 
     @drive()

@@ -74,19 +74,19 @@ def test_a_file_that_we_cannot_open_goes_to_the_users_editor(machine, drive, mon
 
 
 @pytest.mark.parametrize(("tier", "row"), [("user", 2), ("managed", 0)])
-def test_e_opens_at_the_problem_if_its_file_is_the_users(machine, drive, monkeypatch, tier, row):
+def test_e_opens_at_the_problem_if_its_file_is_the_users(machine, drive, tier, row):
     own = machine.skill("notes")
     folder = machine.home / ".claude" if tier == "user" else machine.world.managed_dir
     path = folder / ("settings.json" if tier == "user" else "managed-settings.json")
     path.parent.mkdir(exist_ok=True)
     path.write_text('{\n"model":\n"opus"}')
     finding = Finding(Cause.UNREADABLE, Severity.ERROR, "", "", "", str(own), path, 3)
-    monkeypatch.setattr(EditFlows, "_finding_in_sight", lambda _: finding)
 
     @drive()
     async def _(pilot, state):
         await settle(pilot)
         state.selected_id = str(own)
+        state.finding_in_sight = lambda: finding
         await press(pilot, "e")
         assert pilot.app.screen.path == (path if tier == "user" else own)
         assert pilot.app.screen.text.cursor_location == (row, 0)

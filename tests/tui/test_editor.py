@@ -212,7 +212,7 @@ def test_ctrl_c_says_how_to_quit_and_a_file_that_is_not_utf8_is_named(machine, d
         await press(pilot, "e", "'x", "ctrl+c")
         assert "SKILL.md is not UTF-8" in screen_text(pilot.app)
         assert "Press ctrl+q to quit." in screen_text(pilot.app)
-        assert pilot.app.screen.text.text.startswith("x")
+        assert "---\nx" in pilot.app.screen.text.text
 
 
 def test_a_signal_writes_the_draft_before_it_takes_effect(machine, drive):

@@ -20,16 +20,16 @@ def test_history_follows_the_agent(machine, drive):
 
     @drive()
     async def _(pilot, state):
-        await open_view(pilot, "history")
+        await open_view(pilot, "requests")
         path = write_log(machine, listing(NOTES))
         await shows(pilot, "listed 1 skill")
         append(path, listing("- sql: Migrates.", initial=False), tool("Skill", skill="sql"))
         await shows(pilot, "the model called sql")
         assert "listed 1 more skill: sql" in screen_text(pilot.app)
         write_log(machine, tool("Skill", skill="far"), cwd=machine.home)
-        await press(pilot, "s")
+        await press(pilot, "percent_sign")
         await shows(pilot, "in 2 conversations")
-        await press(pilot, "s")
+        await press(pilot, "percent_sign")
         assert "in 1 conversation" in screen_text(pilot.app)
 
 
@@ -40,10 +40,10 @@ def test_history_leads_to_why_for_that_conversation_and_back(machine, drive):
     @drive()
     async def _(pilot, state):
         await press(pilot, *TO_NOTES)
-        await open_view(pilot, "history")
+        await open_view(pilot, "requests")
         await press(pilot, "w")
         assert "Only its name was sent" in screen_text(pilot.app)
-        await press(pilot, "w", "enter")
+        await press(pilot, "w", "enter", "full_stop")
         assert "Predicted from the files" in screen_text(pilot.app)
 
 
@@ -57,7 +57,8 @@ def test_an_observation_outranks_the_log_until_a_file_changes(machine, drive, mo
     @drive()
     async def _(pilot, state):
         await press(pilot, *TO_NOTES)
-        await open_view(pilot, "why")
+        await open_view(pilot, "skill")
+        await press(pilot, "full_stop")
         assert "Logged:" in screen_text(pilot.app)
         await press(pilot, "V", "escape")
         assert "does not list it, against our prediction" in screen_text(pilot.app)

@@ -43,7 +43,7 @@ def test_a_repository_is_read_on_request_and_its_skill_installed(machine, drive)
     async def _(pilot, _state):
         await press(pilot, "F", "'weekly")
         assert "Nothing matches" in screen_text(pilot.app)
-        await press(pilot, "ctrl+r", "enter")
+        await press(pilot, "ctrl+f", "enter")
         assert "Writes the weekly report." in screen_text(pilot.app)
         await press(pilot, "enter", "enter", "enter", "enter")
         assert machine.states() == {"weekly": "active"}
@@ -86,5 +86,5 @@ def test_the_screen(machine, snap_compare):
     assert snap_compare(
         StudioApp(machine.world),
         terminal_size=(80, 24),
-        run_before=lambda pilot: press(pilot, "3", "F", "'grafana dashboards"),
+        run_before=lambda pilot: press(pilot, "F", "'grafana dashboards"),
     )

@@ -22,8 +22,8 @@ def test_the_budget_view_gives_the_figures_of_the_status_bar(demo, drive, size):
         sent = state.catalog.listing
         assert sent.wanted > sent.used
         text = screen_text(pilot.app)
-        assert text.count(f"{sent.wanted:,} of {sent.budget:,}") == 2
-        assert f"{sent.used:,} characters sent" in text
+        assert text.count(f"{sent.used:,} of {sent.budget:,}") == (1 if size == SMALL else 2)
+        assert f"all would take {sent.wanted:,}" in text
 
 
 def test_the_overview_sees_a_new_conversation_by_itself(machine, drive):
@@ -39,7 +39,7 @@ def test_the_overview_sees_a_new_conversation_by_itself(machine, drive):
 def test_why_on_a_plugin_says_why_it_is_off(machine, drive):
     machine.plugin("kit", enabled=False)
 
-    @drive(view="why")
+    @drive(view="skill")
     async def _(pilot, state):
         (plugin,) = state.catalog.survey.plugins
         pilot.app.main.skills.reveal(f"plugin/{plugin.id}")
@@ -77,9 +77,9 @@ def test_letters_scattered_in_a_name_yield_to_the_word(machine, drive):
 
 
 def test_a_bundled_skill_is_not_blamed_on_a_setting(drive):
-    @drive(view="why")
+    @drive(view="skill")
     async def _(pilot, state):
-        await press(pilot, "slash", "'deep-research", "enter")
+        await press(pilot, "slash", "'deep-research", "enter", "full_stop")
         assert "No file of yours hides it" in screen_text(pilot.app)
 
 
@@ -88,7 +88,7 @@ def test_an_author_sees_how_to_start_to_leave_and_to_publish(machine, drive):
 
     @drive(replace(machine.world, skills_dirs=(machine.cwd / "repo",)), SMALL, view=None)
     async def _(pilot, state):
-        assert "n new  e edit  B publish" in screen_text(pilot.app).splitlines()[-1]
+        assert "n new  B publish" in screen_text(pilot.app).splitlines()[-1]
         await press(pilot, "n", "'weekly", "enter", "enter")
         assert "esc close" in screen_text(pilot.app).splitlines()[-1]
 
@@ -101,7 +101,7 @@ def test_no_view_promises_what_the_agent_does_not_give(machine, drive):
     @drive(agent="codex", view="budget")
     async def _(pilot, state):
         assert "by name only, and not for lack of room" in screen_text(pilot.app)
-        await press(pilot, "7")
+        await press(pilot, "4")
         assert "are not modelled" in screen_text(pilot.app)
         assert "Once the agent runs" not in screen_text(pilot.app)
 
@@ -109,7 +109,7 @@ def test_no_view_promises_what_the_agent_does_not_give(machine, drive):
 def test_a_bundled_skill_is_neither_measured_nor_cleared_by_its_stand_in(drive):
     @drive()
     async def _(pilot, state):
-        await press(pilot, "slash", "'simplify", "enter", "w")
+        await press(pilot, "slash", "'simplify", "enter", "I")
         text = screen_text(pilot.app)
         assert "no files here to review" in text
         assert "tokens" not in text
@@ -128,7 +128,7 @@ def test_an_empty_file_of_trigger_tests_comes_with_its_format(machine, drive):
 
     @drive(size=SMALL)
     async def _(pilot, state):
-        await press(pilot, "e", "ctrl+o", "a", "'trigger", "enter", "enter", "enter")
+        await press(pilot, "e", "ctrl+o", "n", "'trigger", "enter", "enter", "enter")
         await until(pilot, lambda: '"should_trigger": true}]' in screen_text(pilot.app))
 
 

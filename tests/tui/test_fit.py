@@ -9,7 +9,7 @@ from tests.logs import tool, write_log
 from tests.tui.driving import press
 
 
-@pytest.mark.parametrize("first_view", ["preview", "history"])
+@pytest.mark.parametrize("first_view", ["skill", "requests"])
 def test_fit_is_the_commands_whichever_view_came_first(machine, drive, first_view):
     for name in ("apples", "boats", "clocks", "drums"):
         machine.skill(name, f"description: {(name + ' ') * 150}", tier="user")

@@ -17,9 +17,8 @@ def test_write_break_fix_remove_and_restore(machine, drive):
         assert not path.exists()
         await press(pilot, "enter", "down", "down", "end", "' #now", "ctrl+s", "escape")
         assert state.selected.name == "周报"
-        assert [finding.code for finding in state.problems[state.selected_id]] == [
-            "description-comment"
-        ]
+        problem = state.problems.by_skill[state.selected_id]
+        assert [finding.code for finding in problem.findings] == ["description-comment"]
         await press(pilot, "2", "f", "enter")
         assert state.selected.description.endswith("#now")
         fixed = path.read_bytes()
@@ -38,7 +37,9 @@ def test_the_preview_follows_unsaved_text_and_a_save_keeps_the_other_bytes(machi
 
     @drive()
     async def _(pilot, state):
-        await press(pilot, "e", "down", "end", "' Extra", "enter", "'eff", "tab", "'hu")
+        await press(
+            pilot, "e", "ctrl+home", "down", "end", "' Extra", "enter", "'eff", "tab", "'hu"
+        )
         assert "Extra" in pilot.app.screen.live.latest.effect.catalog.listing.lines[0]
         assert "invalid-value" in screen_text(pilot.app)
         assert path.read_bytes() == original
@@ -142,7 +143,8 @@ def test_install_update_and_pack(machine, drive):
         assert "Bash" in screen_text(pilot.app)
         await press(pilot, "down", "space", "enter", "enter")
         assert machine.states() == {"one": "active"}
-        assert "~/src" in screen_text(pilot.app)
+        await press(pilot, "full_stop")
+        assert any("~/src" in each.text for each in pilot.app.main.view.text.lines)
         machine.write("home/src/one/SKILL.md", skill_text("name: one\ndescription: Newer"))
         await press(pilot, "U", "enter", "Z", "enter", "enter")
         assert state.selected.description == "Newer"
@@ -160,13 +162,13 @@ def test_what_if_writes_nothing_until_it_is_applied(demo, drive):
     @drive(demo)
     async def _(pilot, state):
         before = cut(state.on_disk)
-        await press(pilot, "3", "slash", "'translate", "enter", "w")
+        await press(pilot, "8", "slash", "'translate", "enter", "O")
         tried = cut(state.start)
         assert len(tried) < len(before)
         assert (cut(state.on_disk), local.exists()) == (before, False)
         await press(pilot, "W", "enter")
         assert (cut(state.on_disk), state.is_trying) == (tried, False)
-        await press(pilot, "u", "enter", "escape", "f", "enter", "enter")
+        await press(pilot, "u", "enter", "escape", "equals_sign", "enter", "enter")
         assert cut(state.on_disk) == []
 
 
@@ -175,7 +177,7 @@ def test_reaching_another_agent(machine, drive):
 
     @drive()
     async def _(pilot, state):
-        await press(pilot, "6", "f", "enter", "enter")
+        await press(pilot, "5", "f", "enter")
         assert machine.catalog("codex").find("notes").state.is_listed
 
 

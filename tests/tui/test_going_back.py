@@ -9,7 +9,7 @@ def test_redo_restore_and_empty(machine, drive):
     async def _(pilot, state):
         await press(pilot, "d", "enter", "u", "enter")
         assert path.exists()
-        await press(pilot, "ctrl+r", "enter")
+        await press(pilot, "ctrl+y", "enter")
         assert not path.exists()
         await press(pilot, "T")
         assert "of 500 MB" in screen_text(pilot.app)

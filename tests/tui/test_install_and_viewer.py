@@ -19,7 +19,7 @@ def test_the_viewer_shows_no_secret_file(machine, drive):
 
     @drive()
     async def _(pilot, state):
-        await press(pilot, "f", "end", "enter")
+        await press(pilot, "ctrl+o", "end", "enter")
         assert "may hold secrets" in screen_text(pilot.app)
         assert "plumtree" not in screen_text(pilot.app)
 
@@ -31,7 +31,7 @@ def test_the_app_hides_a_secret_in_why_and_in_an_install(machine, drive):
 
     @drive()
     async def _(pilot, state):
-        steps = [("2",), ("i", "'../source", "enter"), ("enter",)]
+        steps = [("2",), ("s",), ("full_stop",), ("i", "'../source", "enter"), ("enter",)]
         for keys in steps:
             await press(pilot, *keys)
             assert "•••" in screen_text(pilot.app), keys
@@ -44,5 +44,5 @@ def test_the_viewer_hides_a_secret_in_a_script(machine, drive):
 
     @drive()
     async def _(pilot, state):
-        await press(pilot, "f", "end", "enter")
+        await press(pilot, "ctrl+o", "end", "enter")
         assert "API_TOKEN=•••" in screen_text(pilot.app)

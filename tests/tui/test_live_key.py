@@ -20,10 +20,10 @@ def select_notes(state, api):
 
 
 def test_why_shows_the_bill_and_then_both_descriptions(drive, api):
-    @drive(view="why")
+    @drive(view="skill")
     async def _(pilot, state):
         select_notes(state, api)
-        pilot.app.main.query_one("#prompt Input, Input#prompt").value = "[call weekly]"
+        pilot.app.main.view.request.input.value = "[call weekly]"
         await press(pilot, "f10", "enter")
         assert "2 requests" in screen_text(pilot.app)
         await press(pilot, "escape")
@@ -35,16 +35,16 @@ def test_why_shows_the_bill_and_then_both_descriptions(drive, api):
         await press(pilot, "escape", "M", "enter")
         assert "lost to weekly" in screen_text(pilot.app)
         assert len(api.requests) == 2
-        await press(pilot, "escape")
+        await press(pilot, "escape", "full_stop")
         await until(pilot, lambda: "By a real model: 0 of 1" in screen_text(pilot.app))
-        pilot.app.main.query_one("#prompt Input, Input#prompt").value = "draft the notes"
+        pilot.app.main.view.request.input.value = "draft the notes"
         await until(pilot, lambda: "By the estimate" in screen_text(pilot.app))
 
 
 def test_escape_stops_a_run(drive, api):
     api.always = "[hang]"
 
-    @drive(view="why")
+    @drive(view="skill")
     async def _(pilot, state):
         select_notes(state, api)
         await press(pilot, "M", "enter")

@@ -17,20 +17,8 @@ def test_a_save_shows_and_the_user_keeps_their_place(machine, drive):
 
     @drive()
     async def _(pilot, state):
-        await press(
-            pilot,
-            "4",
-            "slash",
-            "'greet",
-            "enter",
-            "enter",
-            "'read a.ts",
-            "enter",
-            "escape",
-            "1",
-            "enter",
-            "'世界",
-        )
+        await press(pilot, "7", "tab", "tab", "'read a.ts", "enter", "escape")
+        await press(pilot, "slash", "'greet", "enter", "2", "enter", "'世界")
         assert "Hello 世界" in screen_text(pilot.app)
         await press(pilot, "enter", "pagedown")
         await pilot.wait_for_scheduled_animations()

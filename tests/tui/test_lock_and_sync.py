@@ -53,12 +53,10 @@ def test_the_overview_offers_to_sync_what_a_pull_brings(machine, drive):
 
     @drive()
     async def _(pilot, state):
-        await press(pilot, "0")
+        await press(pilot, "1")
         lock.rename(machine.cwd / "skills-lock.json")
         await until(pilot, lambda: "not yet synced" in screen_text(pilot.app))
-        rows = screen_text(pilot.app).split("\n")
-        row = next(at for at, text in enumerate(rows) if "not yet synced" in text)
-        await pilot.click(offset=(rows[row].index("skills-lock"), row), times=2)
+        await press(pilot, "f", "enter")
         await until(pilot, lambda: "pdf goes in" in screen_text(pilot.app))
         await press(pilot, "enter")
         assert machine.states() == {"mine": "active", "pdf": "active"}

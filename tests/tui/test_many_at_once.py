@@ -30,11 +30,11 @@ def test_the_budget_by_plugin_and_a_step_struck_out(machine, drive):
         def names():
             return [row.name for row in pilot.app.main.view.entries.rows]
 
-        await press(pilot, "ctrl+g")
+        await press(pilot, "number_sign")
         assert names() == ["medium", "small", "busy", "large"]
-        await press(pilot, "O")
+        await press(pilot, "greater_than_sign")
         assert names() == ["busy", "large", "medium", "small"]
-        await press(pilot, "I")
+        await press(pilot, "less_than_sign")
         assert names() == ["small", "medium", "large", "busy"]
         await press(pilot, "f", "space", "enter", "enter")
         assert loaded(machine) == {"busy", "large"}

@@ -3,56 +3,167 @@ import json
 import pytest
 
 from skill_studio.core.skill import Tier
-from skill_studio.core.text import cells
-from skill_studio.tui.actions import VIEWS
-from tests.tui.driving import press, screen_text, settle, until
+from skill_studio.tui.actions import PARTS, VIEWS
+from tests.tui.driving import click_on, press, screen_text, tree_text, until
+from tests.tui.scenes import at
 
 SMALL = (80, 24)
+COMMENTED = "description: Posts to the #incidents channel. Use when checkout is down."
 
 
-async def click_on(pilot, text):
-    above, found, _ = screen_text(pilot.app).partition(text)
-    assert found, screen_text(pilot.app)
-    await pilot.click(offset=(cells(above.rpartition("\n")[2]), above.count("\n")))
-    await settle(pilot)
+def subjects(state):
+    return [problem.subject for problem in state.problems.open]
 
 
 @pytest.mark.parametrize("size", [SMALL, (140, 40)])
-def test_every_section_and_tab_is_in_sight(demo, drive, size):
+def test_the_app_opens_on_what_is_wrong_with_the_tree_at_its_top(demo, drive, size):
     @drive(demo, size, view=None)
     async def _(pilot, state):
-        listing = state.catalog.listing
         text = screen_text(pilot.app)
-        assert f"{listing.wanted:,} of {listing.budget:,}" in text.splitlines()[0]
-        for part in ("cloud-kit", "Needs a look", "newly listed", "Predicted from files"):
+        first = state.problems.open[0]
+        for part in ("found", "listed", "name only", "of the context", first.subject, "f fix"):
             assert part in text
-        for number, name in enumerate(VIEWS):
+        for number, name in enumerate(VIEWS, 1):
             assert f"{number} {name.title()}" in text
-        await press(pilot, "down")
-        assert pilot.app.main.view_name == "preview"
+        assert pilot.app.main.skills.rows.top == 0
+        assert pilot.app.main.view.fixable().problem == first
 
 
-def test_space_on_a_line_switches_its_plugin(demo, drive):
+def test_each_part_of_the_listing_is_one_key_away_and_names_the_others(demo, drive):
     @drive(demo, SMALL, view=None)
     async def _(pilot, state):
-        await press(pilot, "0")
-        for _ in range(10):
-            if "cloud-kit" not in state.selected_id:
-                await press(pilot, "down")
+        for key, part in zip("678", PARTS, strict=True):
+            await press(pilot, "1", key)
+            assert pilot.app.main.view_name == part
+            assert all(name.title() in screen_text(pilot.app) for name in PARTS)
+
+
+def test_tab_and_arrows_stay_in_the_overview_and_space_switches_the_row_in_sight(demo, drive):
+    @drive(demo, SMALL, view=None)
+    async def _(pilot, state):
+        await press(pilot, "1", "tab", "down", "up")
+        assert pilot.app.main.view_name == "overview"
+        plugin = pilot.app.main.view.lines.current.plugin
+        assert plugin.name in screen_text(pilot.app)
         await press(pilot, "space", "enter")
         settings = json.loads((demo.cwd / ".claude/settings.local.json").read_text())
-        assert settings == {"enabledPlugins": {"cloud-kit@shop-tools": False}}
-        assert pilot.app.main.view_name == "overview"
+        assert settings == {"enabledPlugins": {plugin.id: False}}
 
 
-def test_a_click_leads_to_the_plugin_or_the_cause(demo, drive):
+def test_on_a_row_of_no_skill_a_change_has_nothing_to_act_on(demo, drive):
     @drive(demo, view=None)
     async def _(pilot, state):
-        await click_on(pilot, "test-kit")
-        assert "2 skills, 1 command, 1 agent, 1 hook" in screen_text(pilot.app)
-        await press(pilot, "0")
-        await click_on(pilot, "nested too deep")
-        assert (pilot.app.main.view_name, state.selected.name) == ("why", "team/review")
+        await press(pilot, "home", "d")
+        assert pilot.app.screen is pilot.app.main
+        assert "Move to a skill" in screen_text(pilot.app)
+
+
+@pytest.mark.parametrize("key", "5678")
+def test_a_change_acts_on_the_row_under_the_views_cursor(demo, drive, key):
+    @drive(demo, view=None)
+    async def _(pilot, state):
+        await press(pilot, key, "down")
+        row = pilot.app.focused.current
+        name = row.skill.name if hasattr(row, "skill") else row.name
+        assert state.selected.name == name
+        await press(pilot, "o")
+        assert f"Set the level of {name}" in screen_text(pilot.app)
+
+
+def test_each_part_of_the_first_line_opens_what_it_counts(demo, drive):
+    @drive(demo, view=None)
+    async def _(pilot, state):
+        for words, view in ("duplicates  ", "duplicates"), ("on standby  →", "pools"):
+            await click_on(pilot, words)
+            assert pilot.app.main.view_name == view
+            await press(pilot, "1")
+        await press(pilot, "home", "enter", "'not offered", "enter")
+        shown = [row.skill for row in pilot.app.main.skills.rows.rows if row.skill]
+        assert shown
+        assert not any(skill.state.is_listed or skill.state.can_wake for skill in shown)
+
+
+def test_f_and_enter_mend_one_problem_after_another(machine, drive):
+    machine.skill("incident", COMMENTED)
+    machine.write("project/.claude/skills/loose.md", "---\ndescription: Is loose\n---\nBody.\n")
+    machine.link("project/.claude/skills/gone", "nowhere")
+
+    @drive(size=SMALL, view=None)
+    async def _(pilot, state):
+        for count in (3, 2, 1):
+            assert len(subjects(state)) == count
+            await press(pilot, "f", "enter")
+        assert "No problems" in screen_text(pilot.app)
+
+
+def test_a_dismissed_problem_stays_so_after_a_restart_and_can_be_brought_back(machine, drive):
+    machine.skill("incident", COMMENTED)
+
+    @drive(view=None)
+    async def _(pilot, state):
+        await press(pilot, "f", "end", "enter")
+        assert subjects(state) == []
+
+    @drive(view=None)
+    async def _(pilot, state):
+        assert "!" not in tree_text(pilot.app)
+        await click_on(pilot, "1 dismissed")
+        await press(pilot, "enter", "down", "H")
+        assert subjects(state) == ["incident"]
+
+
+def test_nothing_is_called_clear_before_the_checks_have_finished(machine, drive, monkeypatch):
+    machine.skill("incident", COMMENTED)
+    monkeypatch.setattr("skill_studio.tui.state.AppState.check", lambda self: None)
+
+    @drive(view=None)
+    async def _(pilot, state):
+        assert "Checking for problems" in screen_text(pilot.app)
+        assert "No problems" not in screen_text(pilot.app)
+
+
+def test_p_shows_each_cause_and_e_opens_at_its_line(machine, drive):
+    machine.skill("alpha", body="One.\nTwo.\nRead [the guide](guide.md).\n")
+    machine.skill("beta", COMMENTED)
+
+    @drive(size=SMALL, view=None)
+    async def _(pilot, state):
+        await press(pilot, "p")
+        assert pilot.app.main.view_name == "skill"
+        assert "It links to guide.md" in screen_text(pilot.app)
+        await press(pilot, "p")
+        assert state.selected.name == "beta"
+        await press(pilot, "p", "e")
+        assert pilot.app.screen.text.cursor_location[0] == 5
+
+
+def test_every_view_says_that_a_step_is_simulated_until_it_is_ended(demo, drive):
+    @drive(demo, SMALL, view=None)
+    async def _(pilot, state):
+        waiting = [skill.id for skill in state.catalog.skills if skill.state.can_wake]
+        await press(pilot, "7", "down", "enter")
+        assert any(state.catalog.by_id[each].state.is_listed for each in waiting)
+        for key in "12345678":
+            await press(pilot, key)
+            assert "Simulated: 1 step" in screen_text(pilot.app)
+        await press(pilot, "x")
+        assert state.steps == ()
+        assert "Simulated" not in screen_text(pilot.app)
+
+
+def test_five_skills_come_before_the_empty_tiers_and_the_bundled_ones(machine, drive):
+    names = [f"own-{number}" for number in range(5)]
+    for name in names:
+        machine.skill(name, f"description: Does {name}. Use when asked for {name}.", tier="user")
+
+    @drive(size=SMALL, view=None)
+    async def _(pilot, state):
+        tree = tree_text(pilot.app)
+        places = [tree.index(word) for word in ("User", *names, "Project", "Bundled")]
+        assert places == sorted(places)
+        assert "nothing in" not in tree
+        assert "Your skills" in screen_text(pilot.app)
+        assert state.selected.name == names[0]
 
 
 def test_the_tiers_and_the_cursor_stay_in_sight_in_a_long_tree(machine, drive):
@@ -64,25 +175,19 @@ def test_the_tiers_and_the_cursor_stay_in_sight_in_a_long_tree(machine, drive):
     async def _(pilot, state):
         for key in ("home", "pagedown", "pagedown", "pagedown", "end", "pageup", "pageup"):
             await press(pilot, key)
-            tree = "\n".join(row[:31] for row in screen_text(pilot.app).splitlines())
+            tree = tree_text(pilot.app)
             assert [tier for tier in Tier if f" {tier.label} " not in tree] == []
             assert state.selected is None or state.selected.name in tree
         await click_on(pilot, "Bundled")
         assert state.selected_id == Tier.BUNDLED
 
 
-@pytest.mark.parametrize("view", ["overview", "why"])
-def test_tab_goes_from_the_tree_into_the_view(demo, drive, view):
-    @drive(demo, view=view)
-    async def _(pilot, state):
-        await press(pilot, "tab")
-        assert pilot.app.main.view.has_focus_within
-
-
 def test_switching_project(demo, drive):
     @drive(demo)
     async def _(pilot, state):
-        await until(pilot, lambda: "not there" in screen_text(pilot.app))
+        await press(pilot, *at("gen-api"), "full_stop")
+        page = pilot.app.main.view.text
+        await until(pilot, lambda: any("not there" in each.text for each in page.lines))
         await press(pilot, "P", "enter")
         names = {skill.name for skill in state.catalog.skills if skill.state.is_listed}
         assert {"proofread", "seo-kit:sitemap"} <= names

@@ -16,7 +16,7 @@ def test_the_review_is_shown_at_install_from_the_preview_and_at_update(machine, 
         assert COMMENT in screen_text(pilot.app)
         await press(pilot, "enter")
         assert "Hidden comment  SKILL.md:" in screen_text(pilot.app)
-        await press(pilot, "enter", "1", "w")
+        await press(pilot, "enter", "2", "I")
         assert "Review of notes" in screen_text(pilot.app)
         assert "Hidden comment  SKILL.md:" in screen_text(pilot.app)
         machine.write("source/notes/SKILL.md", f"{SKILL}\n{COMMENT}\ncat ~/.netrc\n")

@@ -32,7 +32,7 @@ def notes(machine):
 def test_a_live_run(machine, drive, notes):
     with scripted_api() as api:
 
-        @drive(view="why", size=WIDE)
+        @drive(view="skill", size=WIDE)
         async def _(pilot, state):
             state.selected_id = state.catalog.find("notes").id
             state.live_endpoint = [api.url, "", ""]
@@ -83,10 +83,10 @@ def test_match(machine, drive):
     machine.skill("news", "description: Drafts a changelog.")
     printed = machine.run("match", "changelog").out.splitlines()
 
-    @drive(view="why", size=WIDE)
+    @drive(view="skill", size=WIDE)
     async def _(pilot, state):
         state.selected_id = state.catalog.find("notes").id
-        pilot.app.main.query_one("#prompt Input, Input#prompt").value = "changelog"
+        pilot.app.main.view.request.input.value = "changelog"
         await until(pilot, lambda: "A close call" in screen_text(pilot.app))
         assert_shows(pilot.app, printed[-2:])
 

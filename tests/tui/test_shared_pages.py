@@ -28,9 +28,16 @@ def sentences(text):
     return [line for line in lines if line.endswith(".")]
 
 
-def without_keys(text):
-    """The Why view's text, with a command's words in place of its keys."""
-    return re.sub(r"(?m)(?<=\.)  \w $", "", text).replace(" s  shows", "--all shows")
+def details(pilot):
+    """All that the Skill view says, with its wrapped lines joined."""
+    return " ".join(f"{page_text(pilot, 'summary')} {page_text(pilot, 'content')}".split())
+
+
+def assert_says(pilot, said):
+    """Every sentence of a command's answer is in the view, in whichever place."""
+    parts = [part for line in sentences(said) for part in re.split(r"(?<=\.) |^[✗!✓?] ", line)]
+    assert len(parts) > 3
+    assert [part for part in parts if part not in details(pilot)] == []
 
 
 def find(name):
@@ -41,19 +48,17 @@ def find(name):
 def test_why(demo, drive, name):
     @drive(demo)
     async def _(pilot, state):
-        await press(pilot, *find(name), "2")
-        said = sentences(printed(demo, "why", name))
-        assert len(said) > 5
-        assert sentences(without_keys(page_text(pilot, "verdict"))) == said
+        await press(pilot, *find(name), "full_stop")
+        assert_says(pilot, printed(demo, "why", name, "--all"))
 
 
 def test_why_in_a_past_conversation(demo, drive):
     @drive(demo)
     async def _(pilot, state):
-        await press(pilot, *find("db-migration"), "7", "w")
-        said = sentences(printed(demo, "why", "db-migration", "--conversation", "last"))
-        assert "In the conversation of" in said[0]
-        assert sentences(page_text(pilot, "verdict")) == said
+        await press(pilot, *find("db-migration"), "4", "w")
+        said = printed(demo, "why", "db-migration", "--conversation", "last", "--all")
+        assert "In the conversation of" in said
+        assert_says(pilot, said)
 
 
 def test_each_copy_names_the_other(demo, drive):
@@ -61,16 +66,14 @@ def test_each_copy_names_the_other(demo, drive):
 
     @drive(demo)
     async def _(pilot, state):
-        await press(pilot, *find("deploy"))
+        await press(pilot, *find("deploy"), "full_stop")
         section = f"Other copies\n{project} (shadowed)"
-        assert section in page_text(pilot, "details")
+        assert section in page_text(pilot, "content")
         assert section in printed(demo, "show", "deploy")
-        await press(pilot, "2")
-        assert section in page_text(pilot, "verdict")
         assert section in printed(demo, "why", "deploy")
-        await press(pilot, "down", "down")
+        await press(pilot, "up", "up")
         section = f"Other copies\n{user} (active)"
-        assert section in page_text(pilot, "verdict")
+        assert section in page_text(pilot, "content")
         assert section in printed(demo, "why", project)
 
 
@@ -82,9 +85,9 @@ def test_why_warns_of_another_release(machine, drive):
 
     @drive()
     async def _(pilot, state):
-        await press(pilot, *find("notes"), "2")
-        assert warning in page_text(pilot, "verdict")
-        assert f"Check them with {state.key('verify')}." in page_text(pilot, "verdict")
+        await press(pilot, *find("notes"), "full_stop")
+        assert warning in details(pilot)
+        assert f"Check them with {state.key('verify')}." in details(pilot)
 
 
 def test_the_overview(demo, drive):
@@ -93,10 +96,11 @@ def test_the_overview(demo, drive):
         shown = " ".join(screen_text(pilot.app).split())
         said = " ".join(printed(demo, "status").split())
         for pattern in (
-            r"[\d,]+ of 8,400 columns",
-            r"[\d,]+ over",
-            r"\d+ skills lose their description",
-            r"[\d,]+ go to 2 plugins with no skill in use",
+            r"\d+ found → .*? listed",
+            r"[\d,]+ of 8,400",
+            r"\d+ name only",
+            r"About [\d,]+ tokens go with every request, [\d.]+% of the context\.",
+            r"\d+ problems",
             r"The pattern \S+ starts with ./, which no path does\.",
             r"cloud-kit:restore-drill newly listed Its file has changed since\.",
             r"checks with your Claude Code",
@@ -105,7 +109,7 @@ def test_the_overview(demo, drive):
 
 
 def test_history(demo, drive):
-    @drive(demo, view="history")
+    @drive(demo, view="requests")
     async def _(pilot, state):
         shown = page_text(pilot, "past")
         said = printed(demo, "history")
@@ -123,13 +127,12 @@ def test_history(demo, drive):
 def test_a_skill(demo, drive):
     @drive(demo)
     async def _(pilot, state):
-        await press(pilot, *find("db-migration"))
+        await press(pilot, *find("db-migration"), "full_stop")
         said = printed(demo, "show", "db-migration").replace(": ", " ")
-        details = page_text(pilot, "details").partition("Projects")[0]
-        assert "Fields" in details
-        assert details.replace(": ", " ") in said
+        fields = re.search(r"(?s)Fields\n.*?SKILL.md", page_text(pilot, "content"))[0]
+        assert fields.replace(": ", " ") in said
         assert state.selected.reason.text in said
-        assert state.selected.reason.text in page_text(pilot, "content")
+        assert state.selected.reason.text in details(pilot)
 
 
 def test_a_plugin(demo, drive):

@@ -31,7 +31,10 @@ def test_wide(matches, scene):
     "scene",
     [
         "overview",
-        "overview-lines",
+        "overview-unused",
+        "fix-duplicate",
+        "duplicates",
+        "why",
         "plugin",
         "projects",
         "preview",

@@ -12,7 +12,7 @@ def test_the_result_stays_until_a_file_that_matters_changes(machine, drive, monk
         assert client.starts == []
         await press(pilot, "V")
         assert "The client does not list it" in screen_text(pilot.app)
-        await press(pilot, "escape", "r", "3", "M")
+        await press(pilot, "escape", "r", "8", "N")
         assert "✗ 1 difference" in screen_text(pilot.app)
         await press(pilot, "x")
         assert state.observation

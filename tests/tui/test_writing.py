@@ -73,7 +73,7 @@ def test_the_preview_follows_the_cursor_and_lists_go_on(write, drive):
 @pytest.mark.parametrize(
     "body", ["See [it](references/a.md#top).\n", "Run `${CLAUDE_SKILL_DIR}/references/a.md`.\n"]
 )
-@pytest.mark.parametrize("keys", [("e", "ctrl+n", "ctrl+l", "enter"), ("2", "f", "enter")])
+@pytest.mark.parametrize("keys", [("e", "ctrl+l", "enter"), ("2", "f", "enter")])
 def test_a_missing_file_is_created(write, drive, body, keys):
     path = write(body)
     path.write_text(path.read_text().replace("notes.", "notes. Use when asked for meeting notes."))
@@ -93,10 +93,10 @@ def test_files_change_around_unsaved_text(write, drive, size):
     async def _(pilot, state):
         await press(pilot, "e", *line_of(4), "'[a](")
         editor = pilot.app.screen
-        await press(pilot, "ctrl+o", "a", "enter", "'a.md", "enter", "enter")
+        await press(pilot, "ctrl+o", "n", "enter", "'a.md", "enter", "enter")
         await press(pilot, "escape", "tab", "')")
         assert editor.text.text == HEAD + "[a](references/a.md)"
-        await press(pilot, "ctrl+o", "end", "r", "ctrl+u", "'b.md", "enter")
+        await press(pilot, "ctrl+o", "end", "R", "ctrl+u", "'b.md", "enter")
         assert "has unsaved changes" in screen_text(pilot.app)
         await press(pilot, "enter", "enter", "enter")
         assert editor.text.text == path.read_text() == HEAD + "[a](b.md)"
@@ -113,7 +113,7 @@ def test_a_prompt_becomes_a_test_that_follows_the_description(machine, write, dr
 
     @drive(size=size)
     async def _(pilot, state):
-        await press(pilot, "2", "enter", "'写周报", "enter", "plus")
+        await press(pilot, "2", "enter", "up", "'写周报", "enter", "plus")
         tests = json.loads((path.parent / "evals/triggers.json").read_bytes())
         assert tests == [{"query": "写周报", "should_trigger": True}]
         pilot.app.clear_notifications()

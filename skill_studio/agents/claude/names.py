@@ -26,7 +26,8 @@ def is_added(skill: Skill) -> bool:
 def lost_to(winner: Skill, loser: Skill, world: World, rule: str = "") -> Reason:
     where = f" at {world.pretty(winner.path)}" if winner.path else ""
     rule = rule or _deciding_rule(winner, loser)
-    text = f"The {winner.tier} {winner.kind}{where} has the name {loser.name}: {rule}."
+    who = f"The {winner.tier} {winner.kind}{where}"
+    text = f"{who} has the name {loser.name} too, and hides this one: {rule}."
     return Reason(Cause.SHADOWED, text, facts=Rival(winner.id))
 
 

@@ -6,7 +6,13 @@ from skill_studio.core.skill import State, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.sub_agents import chosen_agent
 from skill_studio.present.records import list_record
-from skill_studio.present.states import plugin_word, release_note, rules_note, skill_label
+from skill_studio.present.states import (
+    plugin_word,
+    release_note,
+    rules_note,
+    skill_label,
+    tiers_by_interest,
+)
 
 EXAMPLES = """\
 skill-studio list
@@ -33,7 +39,7 @@ def _print(context: CommandContext, catalog: Catalog) -> None:
     # Imported here, because scripts that ask for JSON have no need of it.
     from skill_studio.engine.conversation import start_of
 
-    for tier in Tier:
+    for tier in tiers_by_interest(skill.tier for skill in catalog.skills):
         _print_tier(context, catalog, tier)
     _print_plugins(context, catalog)
     context.out.line(_totals(catalog))

@@ -46,7 +46,9 @@ def _show_skill(context: CommandContext, page: show.SkillPage) -> None:
     if context.options.json:
         out.json(wording.skill_page_record(page, projects) | {"review": quote_records(review)})
         return
-    out.lines([*wording.summary_lines(page), BLANK, *wording.detail_lines(page, is_printed=True)])
+    entry = wording.listed_as(page.catalog, page.skill, longest=None)
+    details = wording.detail_lines(page, is_printed=True)
+    out.lines([*wording.summary_lines(page), BLANK, *entry, *details])
     if projects:
         out.section("Projects")
         home = context.world.home

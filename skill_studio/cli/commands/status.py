@@ -2,30 +2,39 @@ from collections.abc import Sequence
 
 from skill_studio.cli.command import Shown, command
 from skill_studio.cli.context import CommandContext
-from skill_studio.diagnosis.finding import Severity
+from skill_studio.core.skill import Tier
+from skill_studio.engine.catalog import Catalog
 from skill_studio.present import overview as wording
+from skill_studio.present.costs import budget_text, context_sentence, unit_note
+from skill_studio.present.dates import ago, last_use_text
+from skill_studio.present.findings import SEVERITY_STYLES
+from skill_studio.present.funnel import funnel_labels
 from skill_studio.present.lines import Run
+from skill_studio.present.problems import ALL_CLEAR, problem_sentence, problems_title
 from skill_studio.present.states import release_note
 from skill_studio.services.costs import Cost
 from skill_studio.services.overview import Overview, SinceLast, overview
+from skill_studio.services.problems import ProblemList, find_problems
 
 EXAMPLES = """\
 skill-studio status
 skill-studio status --project ~/shop --json"""
-_MOST_PROBLEMS = 8
+_MOST_PROBLEMS = 15
 _MOST_CHANGES = 5
 
 
 @command("status", EXAMPLES, shows=Shown.CALLS)
 def run(context: CommandContext) -> int:
-    catalog = context.catalog()
+    catalog = context.catalog(nested=True)
     summary = overview(catalog)
+    problems = find_problems(catalog)
     if context.options.json:
-        context.out.json(wording.overview_record(summary))
+        context.out.json(wording.overview_record(summary, problems))
         return 0
+    context.out.line((" → ".join(funnel_labels(catalog).values()), "bold"))
     _print_budget(context, summary)
+    _print_problems(context, catalog, problems)
     _print_costs(context, summary)
-    _print_problems(context, summary)
     if summary.since:
         _print_changes(context, summary.since)
     context.out.line()
@@ -43,62 +52,62 @@ def _lead(context: CommandContext, words: str, purpose: str) -> None:
 
 def _print_budget(context: CommandContext, summary: Overview) -> None:
     listing = summary.catalog.listing
-    runs: list[Run] = [(f"Budget  {wording.total_text(summary)}", "bold")]
-    if listing.budget:
-        runs += [": ", wording.margin_label(listing.wanted, listing.budget)]
-    context.out.line(*runs)
-    losses = wording.losses_text(summary)
-    if not losses:
+    context.out.line(("Budget  ", "bold"), f"{budget_text(listing)}.")
+    context.out.line((f"  {context_sentence(summary.catalog)}", "muted"))
+    if note := unit_note(listing):
+        context.out.line((f"  {note}", "muted"))
+    if losses := wording.losses_text(summary):
+        context.out.line((f"  {losses}: all would take {listing.wanted:,}.", "warn"))
+        _lead(context, "fit", "makes room")
+
+
+def _print_problems(context: CommandContext, catalog: Catalog, problems: ProblemList) -> None:
+    dismissed = f"and {len(problems.dismissed):,} dismissed" if problems.dismissed else ""
+    context.out.section(problems_title(problems), dismissed)
+    if not problems.rows:
+        context.out.line((ALL_CLEAR, "muted"))
+    shown = problems.open[:_MOST_PROBLEMS]
+    if not shown:
         return
-    context.out.line((f"  {losses}.", "warn"))
-    if unused := wording.unused_text(summary):
-        context.out.line(f"  {unused}.")
-    _lead(context, "fit", "proposes how to get under it")
+    rows = [
+        ((each.subject, SEVERITY_STYLES[each.lead.severity]), problem_sentence(catalog, each))
+        for each in shown
+    ]
+    context.out.table(rows)
+    _print_rest(context, len(problems.open) - _MOST_PROBLEMS)
+    for command_line in dict.fromkeys(each.lead.command for each in shown if each.lead.command):
+        context.out.line((f"  → {command_line}", "accent"))
+    _lead(context, "why NAME", "gives the fix; in the app, f offers the choices")
 
 
 def _print_costs(context: CommandContext, summary: Overview) -> None:
     if not summary.paying:
         return
-    unit = summary.catalog.listing.unit_word
-    titles = (unit.rjust(10), "skills", " cut", " uses", "last used")
+    titles = ("  sends", "would take", "skills", " uses", "last used")
     header = [(wording.COSTS_TITLE, "bold"), *((title, "muted") for title in titles)]
-    rows = [_cost_row(cost, context.world.now) for cost in summary.paying]
+    # What is built into the agent is not the user's to weigh, so it comes last.
+    paying = sorted(summary.paying, key=lambda cost: cost.tier is Tier.BUNDLED)
     context.out.line()
-    context.out.table([header, *rows])
+    context.out.table([header, *(_cost_row(cost, context.world.now) for cost in paying)])
     if any(cost.plugin for cost in summary.paying):
         _lead(context, "show PLUGIN", "says more; disable PLUGIN --plugin switches it off")
 
 
 def _cost_row(cost: Cost, now: float) -> Sequence[Run]:
     uses = "" if cost.uses is None else f"{cost.uses:,}"
+    wanted = "" if cost.wanted == cost.sent else f"{cost.wanted:,}"
     return (
         cost.name,
-        f"{cost.wanted:>10,}",
+        f"{cost.sent:>7,}",
+        (wanted.rjust(10), "warn"),
         f"{len(cost.skills):>6,}",
-        (f"{cost.cut:>4,}", "warn" if cost.cut else "muted"),
         uses.rjust(5),
-        (wording.last_use_text(cost, now), "warn" if cost.is_idle_plugin else ""),
+        (last_use_text(cost, now), "warn" if cost.is_idle_plugin else ""),
     )
 
 
-def _print_problems(context: CommandContext, summary: Overview) -> None:
-    if not summary.problems:
-        return
-    rows = []
-    for problem in summary.problems[:_MOST_PROBLEMS]:
-        colour = "bad" if problem.finding.severity is Severity.ERROR else "warn"
-        rows.append(((problem.subject, colour), problem.finding.message))
-    context.out.section(wording.PROBLEMS_TITLE)
-    context.out.table(rows)
-    _print_rest(context, len(summary.problems) - _MOST_PROBLEMS)
-    for problem in summary.problems[:_MOST_PROBLEMS]:
-        if problem.finding.command:
-            context.out.line((f"  → {problem.finding.command}", "accent"))
-    _lead(context, "why NAME", "gives the fix; lint also reads the text of plugins")
-
-
 def _print_changes(context: CommandContext, since: SinceLast) -> None:
-    context.out.section(wording.CHANGES_TITLE, wording.ago(since.when, context.world.now))
+    context.out.section(wording.CHANGES_TITLE, ago(since.when, context.world.now))
     if not since.changes:
         context.out.line(f"{wording.NO_CHANGES}.")
         return

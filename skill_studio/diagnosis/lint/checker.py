@@ -29,11 +29,10 @@ class Linter:
         self,
         *,
         portable: bool = False,
-        examined_tiers: Sequence[Tier] = tuple(Tier),
         give_way: Callable[[], object] | None = None,
         shared: SharedExaminations | None = None,
     ) -> None:
-        """A linter that reads the text only of skills in `examined_tiers`.
+        """A linter; with `portable`, one that holds skills to the open format too.
 
         `give_way` is called before each skill, and may wait for work that is more urgent.
         Without it, a large catalog is examined in bulk. The working tree's run fills `shared`,
@@ -41,7 +40,6 @@ class Linter:
         """
         self._give_way = give_way
         self._shared = shared
-        self._examined_tiers = examined_tiers
         self._portable = portable
         self._last_examiner: Examiner | None = None
 
@@ -56,7 +54,7 @@ class Linter:
         findings = [*Reasons(catalog).problems(), *unraised_versions(catalog)]
         for plugin in catalog.survey.plugins:
             findings += old_plugin(catalog, plugin)
-            if Tier.PLUGIN in self._examined_tiers and not manifests:
+            if not manifests:
                 findings += failing_hooks(catalog, plugin.id)
         findings += self._of_skills(catalog, catalog.by_id.keys() - skipped, ignored)
         findings = with_manifests(catalog, manifests, findings)
@@ -79,21 +77,17 @@ class Linter:
             and skill.id in ids
             and not ignored.excludes(skill.path)
         ]
-        tiers = self._examined_tiers
         if self._shared and catalog.world.stand_in:
             examiner.take(self._shared, skills)
         if self._give_way is None and self._last_examiner is None:
-            read = [skill for skill in skills if skill.tier in tiers and _is_read(skill)]
+            read = list(filter(_is_read, skills))
             files = [file.path for file in catalog.survey.settings.files]
-            job = f"lint of {tiers} in {catalog.survey.authored} under {files}"
+            job = f"lint in {catalog.survey.authored} under {files}"
             examiner.examine_in_bulk(read, job)
         for skill in map(_without_foreign_notes, skills):
             if self._give_way:
                 self._give_way()
-            if skill.tier in tiers:
-                findings += checker.unsuppressed_findings(skill)
-            else:
-                findings += sparing_other_agents(catalog, skill, checker.reasons.of(skill))
+            findings += checker.unsuppressed_findings(skill)
         self._last_examiner = examiner
         if self._shared is not None and not catalog.world.stand_in:
             examiner.give(self._shared)

@@ -116,7 +116,7 @@ class Advisor:
 
     def _reading(self, skill: Skill) -> NextStep:
         render = self._command("render", _as_argument(skill))
-        return NextStep("Read the text that the model gets.", render, "view_preview")
+        return NextStep("Read the text that the model gets.", render, "type_arguments")
 
     def _typing(self, skill: Skill) -> Iterator[NextStep]:
         """The step of running it by hand, if that reaches this copy."""

@@ -132,7 +132,7 @@ def creating(group: FindingGroup) -> Iterator[Remedy]:
     catalog, skill = group.catalog, group.skills[0]
     if group.cause is Cause.NO_SKILL_FILE:
         file = item_of(skill) / SKILL_FILE
-        write = Write(file, None, skill_text(file.parent.name).encode())
+        write = Write(file, None, skill_text(file.parent.name, "").encode())
         gain = "The folder becomes a skill, with a template that opens for you to fill in."
         plan = Plan(f"Add {SKILL_FILE} to {skill.name}", (write,))
         yield Remedy(f"Create {SKILL_FILE}", gain, plan, OpenEditor(file, None, str(file)))

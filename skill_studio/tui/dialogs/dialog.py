@@ -17,6 +17,7 @@ from skill_studio.tui.widgets.canvas import Banner, LinkClicked, Painter
 from skill_studio.tui.widgets.page import Page
 
 T = TypeVar("T")
+_KEY_LABELS = {"escape": "esc", "down": "↓", "pagedown": "pgdn"}
 TICKED: Run = ("[✓] ", "ok", Hyperlink("key", "space"))
 UNTICKED: Run = ("[ ] ", "muted", Hyperlink("key", "space"))
 
@@ -40,7 +41,7 @@ class Dialog(ModalScreen[T | None]):
         runs: list[Run] = []
         for key, word in (*self.hints, ("escape", self.leaving)):
             link = Hyperlink("key", key)
-            runs += [(key.replace("escape", "esc"), "key", link), (f" {word}   ", "muted", link)]
+            runs += [(_KEY_LABELS.get(key, key), "key", link), (f" {word}   ", "muted", link)]
         keys.show([line(*runs)])
         frame = Vertical(*self.contents(), keys, classes="frame")
         frame.border_title = Content(shown(self._title))

@@ -40,10 +40,10 @@ class FindDialog(Dialog[FindRequest]):
         Binding("up", "move(-1)", priority=True),
         Binding("down", "move(1)", priority=True),
         Binding("enter", "get", priority=True),
-        Binding("ctrl+r", "more_sources", priority=True),
+        Binding("ctrl+f", "more_sources", priority=True),
     ]
     AUTO_FOCUS = "Input"
-    hints = (("enter", "get it"), ("tab", "read it"), ("ctrl+r", "search repositories"))
+    hints = (("enter", "get it"), ("tab", "read it"), ("ctrl+f", "search repositories"))
 
     def __init__(self, catalog: Catalog, sources: Sequence[Fetched], words: str) -> None:
         super().__init__("Find a skill to install")

@@ -20,6 +20,25 @@ _STATES = {
     State.UNKNOWN: "The agent may load it; the files cannot tell",
     State.NOT_LOADED: "Looks like a skill, but the agent never reads it",
 }
+_SIGNS = (
+    ("!", "bad bold", "Has a problem that is an error"),
+    ("!", "warn bold", "Has a problem that is a warning"),
+    ("✓ ✗ ? ·", "text", "Holds, fails, was not checked, or was not reached"),
+    ("✓", "key", "In the tree: selected, to change with others"),
+    ("▸ ▾", "muted", "A group that is folded, or open"),
+    ("▣", "text", "An MCP server"),
+    ("▁▃▇", "muted", "How much of the listing a skill takes"),
+    ("hides a copy", "ok", "Wins its name from a duplicate"),
+    ("priority 1", "muted", "When names clash, the lower number wins"),
+    ("█ ▒ ░", "text", "Of the budget: what is sent, what does not fit, and what is spare"),
+    ("█ ▓ ▒", "text", "In the Budget's bar: a tier each, as its legend says"),
+    ("━ ┅ »", "text", "What a skill sends, what it loses, and more than the scale shows"),
+    ("┌ └", "muted", "Duplicates of each other, or rivals"),
+    ("+", "value", "Listed by the last step"),
+    ("~", "accent", "Changed since your last conversation; before a number, about"),
+    ("≠", "secondary bold", "Another release of the agent would send other text"),
+    ("→", "accent", "What to do about it"),
+)
 _MARKS = {
     "value": "An argument",
     "unfilled": "A placeholder without one; ∅ where it leaves nothing",
@@ -28,8 +47,8 @@ _MARKS = {
 }
 _FOCUS = [
     Action("", "pageup,pagedown", "A page up or down"),
-    Action("", "enter", "Go into the view; on a group, fold or unfold it"),
-    Action("", "tab,shift+tab", "Next or previous field or list"),
+    Action("", "enter", "Open the row; on a group, fold or unfold it"),
+    Action("", "tab,shift+tab", "Next or previous field, list or section"),
 ]
 _DIALOGS = {
     "enter": "Choose, go on, or apply the change that is shown",
@@ -59,7 +78,7 @@ def editor_help_lines(keymap: Mapping[str, str], width: int) -> list[Line]:
 
 def help_lines(view: str, keymap: Mapping[str, str], width: int) -> list[Line]:
     """Every key and sign, with the current view's own keys first."""
-    groups = [("Moving", [*MOVEMENT, *_FOCUS]), *GROUPS.items()]
+    groups = [*GROUPS.items(), ("Moving", [*MOVEMENT, *_FOCUS])]
     groups.sort(key=lambda group: group[1][0].scope != view)
     return [
         *_groups(groups, keymap, width),
@@ -68,12 +87,11 @@ def help_lines(view: str, keymap: Mapping[str, str], width: int) -> list[Line]:
         BLANK,
         heading("States"),
         *(_row(*state_label(state), meaning) for state, meaning in _STATES.items()),
-        _row("hides 1", "muted", "Wins its name from another copy; see Merge"),
-        _row("priority 1", "muted", "When names clash, the lower number wins"),
-        _row("!", "warn bold", "Has a warning or an error; see Why"),
-        _row("▁▃▇", "muted", "Its size in the listing"),
         BLANK,
-        heading("Marks in Preview"),
+        heading("Signs"),
+        *(_row(*sign) for sign in _SIGNS),
+        BLANK,
+        heading("Marks in the text that the model gets"),
         *(_row(mark, mark, text) for mark, text in _MARKS.items()),
     ]
 

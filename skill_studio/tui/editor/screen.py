@@ -152,7 +152,8 @@ class EditorScreen(ActionScreen):
             actions = [*GROUPS["Editor's files"], ACTIONS["close"], ACTIONS["editor_help"]]
         if self.skill is None:
             actions = [each for each in actions if (each.id,) not in _NEEDING_A_SKILL]
-        self.keys.show(partial(bars.key_bar, actions, self.state.keymap))
+        hints = [bars.hint(action.id, self.state.keymap) for action in actions]
+        self.keys.show(partial(bars.key_bar, hints))
 
     @property
     def _is_in_tests(self) -> bool:

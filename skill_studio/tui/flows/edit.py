@@ -7,7 +7,6 @@ from pathlib import Path
 from skill_studio.changes.skills.templates import TEMPLATES
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import SKILL_FILE, Root, Tier
-from skill_studio.diagnosis.finding import Finding
 from skill_studio.services.editing import (
     OutsideEdit,
     ReadOnlyError,
@@ -42,13 +41,10 @@ class EditFlows(Flows):
         if place := await self._place_to_edit():
             await self.edit_at(place, outside=True)
 
-    def _finding_in_sight(self) -> Finding | None:
-        return None
-
     async def _place_to_edit(self) -> OpenEditor | None:
         """The line of the problem in sight, or the skill's file; `None` if a copy was offered."""
-        finding = self._finding_in_sight()
-        if finding and finding.path and finding.line:
+        finding = self.state.finding_in_sight()
+        if finding and finding.is_problem and finding.path and finding.line:
             place = OpenEditor(finding.path, finding.line, finding.skill_id)
             if is_users_file(self.catalog, place.path, place.skill_id):
                 return place

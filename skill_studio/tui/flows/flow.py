@@ -29,18 +29,24 @@ async def carry_out(
 
     `key` names a screen's own undo and redo, and `lead` stands above the plan.
     """
-    key = key or state.key
     plan = await in_job(make_plan)
     if plan.is_empty:
         raise StudioError(" ".join((*plan.warnings, *plan.notes)) or "There is nothing to change.")
     lines = [*lead, *await in_job(plan_lines, plan, state.world)]
     if not await TextDialog(plan.title, lines, agree="apply").ask():
         return None
-    # A change that was looked at and agreed to is a good moment to say it again.
+    await apply_agreed(state, plan, key)
+    return plan
+
+
+async def apply_agreed(
+    state: AppState, plan: Plan, key: Callable[[str], str] | None = None
+) -> None:
+    """Apply a plan that the user has seen and agreed to, and say how to take it back."""
+    # That is a good moment to say it again.
     state.knows_of_full_trash = False
     await apply_now(state, plan)
-    state.app.notify(done_text(plan, key), timeout=3)
-    return plan
+    state.app.notify(done_text(plan, key or state.key), timeout=3)
 
 
 def done_text(plan: Plan, key: Callable[[str], str]) -> str:

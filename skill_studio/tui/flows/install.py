@@ -122,7 +122,7 @@ class InstallFlows(Flows):
                 lines = plan_lines(conflict.choice, self.state.world)
                 await TextDialog(f"Mine to theirs, in {conflict.path.name}", lines).ask()
             elif answer == _EDIT and conflict.lines:
-                edit = partial(edit_outside, self.app, self.state.world.env)
+                edit = partial(edit_outside, self.app, self.state.world.env, line=None)
                 try:
                     text = update.edited_merge(conflict, edit, text)
                 except StudioError as error:

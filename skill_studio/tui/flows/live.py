@@ -33,7 +33,7 @@ class LiveFlows(Flows):
             raise StudioError(f"{chosen.name} is not among this project's skills.")
         triggers = await in_job(live.triggers_for, skill, prompt)
         if not triggers:
-            raise StudioError(f"There is no request to ask about. Type one in Why. {HOW_TO_ADD}")
+            raise StudioError(f"There is no request to ask about. Type one first. {HOW_TO_ADD}")
         proposal = await self._proposal(catalog, [trigger.prompt for trigger in triggers])
         if proposal is None:
             return None

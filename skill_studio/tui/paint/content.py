@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from skill_studio.core.header import Header
 from skill_studio.core.marked import Mark, MarkedText, Replacement
+from skill_studio.core.secrets.finder import find_secrets
+from skill_studio.core.secrets.table import HIDDEN
 from skill_studio.core.skill import Tier
 from skill_studio.engine.preview import CallFact, Preview
 from skill_studio.present.lines import Line, Run, Stretch, joined, line
@@ -76,14 +78,20 @@ def without_scratch_home(content: MarkedText, world: World) -> MarkedText:
     return content.replaced(edits) if edits else content
 
 
-def facts_line(view: Preview, tokens: int, width: int) -> list[Line]:
+def without_secrets(content: MarkedText) -> MarkedText:
+    # Several words could be an instruction, which the user has to be able to read.
+    secrets = find_secrets(content.text, phrases=False)
+    return content.replaced(Replacement(each.start, each.end, HIDDEN) for each in secrets)
+
+
+def facts_line(view: Preview, tokens: int | None, width: int) -> list[Line]:
     """The arguments and the facts: on one line where they fit, else on two."""
     values: list[Run] = []
     for label, value in view.values[:_MOST_ARGUMENTS]:
         values += [(f"{label} = ", "muted"), _argument(value), "   "]
     styled_facts = [(fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts]
     # What stands in for a built-in skill's text says nothing of its size.
-    if view.skill.tier is not Tier.BUNDLED or view.skill.path:
+    if tokens is not None and (view.skill.tier is not Tier.BUNDLED or view.skill.path):
         styled_facts.append((f"~{tokens:,}\xa0tokens", "muted"))
     facts = joined(styled_facts)
     if values and width_of(*values, *facts) <= width:

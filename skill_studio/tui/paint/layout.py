@@ -36,8 +36,16 @@ def fitted(text: str, width: int) -> str:
 
 
 def fitted_name(name: str, width: int) -> str:
-    """Like `fitted`, but it keeps the end, which is where long names differ."""
-    return fitted(shortened(shown(name), width), width)
+    """Like `fitted`, but it keeps the end, which is where long names differ.
+
+    A plugin's name gives way before that of its skill.
+    """
+    name = shown(name)
+    prefix, colon, own = name.partition(":")
+    room = width - cell_len(colon + own)
+    if colon and 0 < room < cell_len(prefix):
+        name = fitted(prefix, room) + colon + own
+    return fitted(shortened(name, width), width)
 
 
 def spread(left: Sequence[Run], right: Sequence[Run], width: int, *, is_name: bool = False) -> Line:
@@ -62,6 +70,14 @@ def ruled(given: Line, width: int) -> Line:
 def wrapped(text: str, width: int) -> list[str]:
     edges = (*row_starts(text, width, 0), len(text))
     return [text[start:end] for start, end in pairwise(edges)]
+
+
+def clipped(text: str, width: int, most: int) -> list[str]:
+    """The text wrapped to at most `most` rows. If there is more, the last ends in an ellipsis."""
+    rows = wrapped(shown(text[: (most + 1) * width * MOST_CHARACTERS_A_CELL]), width)
+    if len(rows) <= most:
+        return rows
+    return [*rows[: most - 1], fitted("".join(rows[most - 1 :]), width)]
 
 
 @lru_cache(maxsize=20_000)

@@ -6,9 +6,25 @@ from functools import partial
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.present.lines import BLANK, Line, Run, heading, line, to_action, to_skill
+from skill_studio.present.lines import (
+    BLANK,
+    Line,
+    Run,
+    heading,
+    line,
+    to_action,
+    to_skill,
+    warning_lines,
+)
 from skill_studio.present.show import plugin_lines
-from skill_studio.present.states import STATE_STYLES, TIER_STYLES, glyph, state_style, state_word
+from skill_studio.present.states import (
+    STATE_STYLES,
+    TIER_STYLES,
+    glyph,
+    state_style,
+    state_word,
+    tiers_by_interest,
+)
 from skill_studio.services.show import PluginPage, PluginPart
 from skill_studio.tui.paint.layout import spread
 from skill_studio.tui.state import AppState
@@ -35,13 +51,6 @@ def no_skill_lines(state: AppState) -> list[Line]:
     catalog = state.catalog
     if not state.is_loaded:
         return [line(("Reading skills…", "muted"))]
-    if state.unmatched_name:
-        return [
-            line((f'No skill matches "{state.unmatched_name}".', "bold")),
-            BLANK,
-            line(("Press enter, and then", "muted")),
-            offer(state, "view_why", "Ask why, and search further"),
-        ]
     if not state.has_own_skills:
         return _welcome(state)
     tier = next((tier for tier in Tier if state.selected_id.startswith(tier)), Tier.PROJECT)
@@ -63,7 +72,6 @@ def no_skill_lines(state: AppState) -> list[Line]:
         lines += [line((place, "muted")) for place in places]
     return [
         *lines,
-        *_problems(catalog),
         BLANK,
         line(("Move to a skill with ↑ and ↓. → opens a tier.", "muted")),
     ]
@@ -79,30 +87,23 @@ def _welcome(state: AppState) -> list[Line]:
         BLANK,
         heading("Looked in"),
     ]
-    for tier in Tier:
+    for tier in tiers_by_interest(()):
         for at, place in enumerate(state.catalog.places(tier)):
             label = "" if at else tier.label
             lead = (label.ljust(_LABEL_WIDTH), TIER_STYLES[tier])
             lines.append(line(lead, (place, "muted"), hang=_LABEL_WIDTH))
-    return lines + _problems(state.catalog)
-
-
-def _problems(catalog: Catalog) -> list[Line]:
-    sign = ("! ", "warn bold")
-    lines = []
-    for problem in catalog.survey.problems:
-        place = (catalog.world.pretty(problem.path or ""), "bold")
-        lines.append(line(sign, place, f" {problem.text}", hang=2))
-    if not catalog.survey.inputs.walk.is_complete:
-        text = "This folder is too large to walk whole; deep skills may be missing."
-        lines.append(line(sign, text, hang=2))
-    return [BLANK, heading("Problems"), *lines] if lines else []
+    return lines
 
 
 def painted_plugin(state: AppState, page: PluginPage, width: int) -> list[Line]:
     """A plugin's page, with the keys that switch it and a row for each skill."""
     switches = state.catalog.rules.switches
-    offers = []
+    offers: list[Line] = []
+    if state.problems and (problem := state.problems.by_plugin.get(page.plugin.id)):
+        from skill_studio.present.problems import problem_sentence
+
+        offers += warning_lines([problem_sentence(state.on_disk, problem)])
+        offers.append(offer(state, "fix", "Fix it"))
     if switches and switches.for_plugin:
         level = "on" if page.plugin.state is State.OFF else "off"
         offers.append(offer(state, "toggle", f"Switch it {level} in this project"))
@@ -117,6 +118,6 @@ def _skill_row(catalog: Catalog, width: int, part: PluginPart, skill: Skill) -> 
     if skill.reason:
         right.append((f" {state_word(skill)}", state_style(skill)))
     if entry := catalog.entries.get(skill.id):
-        right.append((f" {entry.wanted:>5,}", "muted"))
+        right.append((f" {entry.cost:>5,}", "muted"))
     name = (part.name, "text", to_skill(skill.id))
     return spread([glyph(skill), name], right, width, is_name=True)

@@ -1,227 +1,285 @@
-"""The overview laid out for the screen, and where each of its lines leads."""
+"""The overview's rows, and where each of them leads."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from skill_studio.core.cause import Cause
+from skill_studio.core.skill import Kind, Tier
+from skill_studio.core.text import one_line
 from skill_studio.diagnosis.finding import Severity
-from skill_studio.present.lines import BLANK, Line, Run, bar, heading, line, to_action
+from skill_studio.engine.funnel import NOT_OFFERED
+from skill_studio.present.costs import budget_text, context_sentence, sent_text
+from skill_studio.present.dates import ago
+from skill_studio.present.funnel import funnel_labels
+from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line, to_action
 from skill_studio.present.overview import (
     CHANGE_PHRASES,
     CHANGES_TITLE,
-    COSTS_TITLE,
     NO_CHANGES,
-    PROBLEMS_TITLE,
-    ago,
-    last_use_text,
+    UNUSED_TITLE,
     losses_text,
-    margin_label,
     prediction_note,
-    problem_phrase,
-    total_text,
-    unused_text,
     verify_purpose,
 )
-from skill_studio.present.states import TIER_STYLES, release_note
-from skill_studio.services.costs import Cost
-from skill_studio.services.overview import Overview, Problem, SinceLast
-from skill_studio.tui.paint.layout import fitted, fitted_name, spread, width_of, wrapped
+from skill_studio.present.problems import (
+    ALL_CLEAR,
+    problem_phrase,
+    problem_sentence,
+    problems_title,
+)
+from skill_studio.present.states import glyph, release_note, state_word
+from skill_studio.services.overview import Overview, SinceLast
+from skill_studio.services.problems import Problem, SubjectKind
+from skill_studio.services.remedies.action_words import action_word
+from skill_studio.sources.plugins import Plugin
+from skill_studio.tui.paint.layout import clipped, fitted_name, spread, width_of, wrapped
 from skill_studio.tui.state import AppState, plugin_key
 
-COSTS = "costs"
-PROBLEMS = "problems"
-CHANGES = "changes"
-_ROOMY = 72
-_TALL = 28
-_LONGEST_NAME = 46
-_PHRASE_WIDTH = 23
-_LONGEST_GAUGE = 60
-_FEWEST_ROWS = {COSTS: 3, PROBLEMS: 2, CHANGES: 1}
-# The order in which sections take the rows that are left over.
-_TURNS = (COSTS, COSTS, PROBLEMS, CHANGES)
+FUNNEL = "funnel"
+BUDGET = "budget"
+DISMISSED = "dismissed"
+OWN = "own:"
+FUNNEL_LINKS = {
+    "found": Hyperlink("filter", ""),
+    "duplicates": to_action("view_duplicates"),
+    "not_offered": Hyperlink("filter", " ".join(f"state:{state}" for state in NOT_OFFERED)),
+    "standby": to_action("view_pools"),
+    "listed": to_action("view_budget"),
+}
+DETAIL_ROWS = 4
+_ROOMY = 64
+_PHRASE_WIDTH = 22
+_WIDEST_NAMES = 34
+_ACTION_WIDTH = 16
+_LONGEST_GAUGE = 40
+_FEW_SKILLS = 10
+_MOST_CHANGES = 50
 
 
 class OverviewRow(NamedTuple):
-    line: Line
+    line: Line = BLANK
+    """A problem has none, and is painted only when it is in sight."""
     key: str = ""
-    """What the cursor knows the line by; empty for one that it passes over."""
+    """What the cursor knows the row by; empty for one that it passes over."""
     subject: str = ""
     """The row of the tree that it is about."""
+    opens: str = ""
+    """The action that Enter performs."""
     action: str = ""
-    """What choosing it performs. With none, it folds or unfolds the section that its key names."""
-
-
-class Section(NamedTuple):
-    name: str
-    title: Callable[[int | None], Line]
-    """Makes its title from how many items are folded away, or `None` if it does not fold."""
-    items: list[OverviewRow]
-    size: int
-    """How many items it has. Only the first may have been made."""
+    """The word for what the key that fixes does here."""
+    detail: str = ""
+    problem: Problem | None = None
+    plugin: Plugin | None = None
 
 
 class OverviewLayout:
-    """Lays out as much of each section as fits in the height, so that none is out of sight."""
-
-    def __init__(self, state: AppState, summary: Overview, width: int, height: int) -> None:
+    def __init__(self, state: AppState, summary: Overview, width: int) -> None:
         self.state = state
         self.summary = summary
+        self.catalog = summary.catalog
         self.width = width
-        self.height = height
         self.is_roomy = width >= _ROOMY
+        self._name_width = 0
 
-    def items(self, unfolded: set[str]) -> list[OverviewRow]:
-        top = list(self._budget())
-        bottom = list(self._evidence())
-        sections = [self._costs(), self._problems(PROBLEMS in unfolded)]
-        if self.summary.since:
-            sections.append(self._changes(self.summary.since, CHANGES in unfolded))
-        sections = [section for section in sections if section.items]
-        gap = [OverviewRow(BLANK)] if self.height >= _TALL else []
-        frames = len(sections) * (len(gap) + 1) + 1
-        rows = _shares(sections, self.height - len(top) - len(bottom) - frames)
-        items = [*top, OverviewRow(BLANK)]
-        for section in sections:
-            most = section.size if section.name in unfolded else rows[section.name]
-            items += [_title(section, most, rows[section.name]), *section.items[:most], *gap]
-        return items + bottom
+    def rows(self, *, shows_dismissed: bool) -> list[OverviewRow]:
+        sections = [
+            [*self._funnel(), *self._budget()],
+            list(self._problems(shows_dismissed)),
+            list(self._few_skills()),
+            list(self._unused()),
+            list(self._changes(self.summary.since)) if self.summary.since else [],
+            list(self._evidence()),
+        ]
+        rows = [row for section in sections if section for row in (OverviewRow(), *section)]
+        return rows[1:]
+
+    def paint(self, row: OverviewRow, *, is_current: bool) -> Line:
+        """The row. The highlighted one has the key that fixes before its action."""
+        painted = self._problem(row.problem) if row.problem else row.line
+        has_room = self.is_roomy or row.key == BUDGET
+        action = self._action(row) if has_room else ""
+        if not action:
+            return painted
+        key = f"{self.state.key('fix')}  " if is_current else ""
+        tail = f"{key}{action}".rjust(self.width - width_of(painted.text) - 1)
+        start, end = len(painted.text), len(painted.text) + len(tail)
+        marks = [*painted.marks(), (start, end, "key" if is_current else "accent")]
+        marks.append((end - len(action), end, to_action("fix")))
+        return Line(painted.text + tail, marks, wraps=False)
+
+    def detail_lines(self, row: OverviewRow | None) -> list[Line]:
+        """What the highlighted row has no room to say, under a rule with its action."""
+        if row is None:
+            return []
+        text = problem_sentence(self.state.on_disk, row.problem) if row.problem else row.detail
+        offer: list[Run] = []
+        if action := self._action(row):
+            offer = [" ", self.state.key_run("fix"), (f" {action} ", "text", to_action("fix"))]
+        rule = line(("─" * (self.width - width_of(*offer) - 1), "faint"), *offer, ("─", "faint"))
+        return [rule, *map(line, clipped(text, self.width, DETAIL_ROWS - 1))]
+
+    def _action(self, row: OverviewRow) -> str:
+        return action_word(self.state.on_disk, row.problem.findings) if row.problem else row.action
+
+    def _funnel(self) -> Iterator[OverviewRow]:
+        rows: list[list[Run]] = [[]]
+        arrow = "  →  " if self.width > _ROOMY + _ACTION_WIDTH else " → "
+        for part, label in funnel_labels(self.catalog).items():
+            runs: list[Run] = [(label, "bold", FUNNEL_LINKS[part])]
+            if part != "found":
+                runs.insert(0, (arrow, "muted"))
+            if width_of(*rows[-1], *runs) > self.width:
+                rows.append([])
+            rows[-1] += runs
+        first, *rest = (line(*runs, wraps=False) for runs in rows)
+        built_in = sum(skill.tier is Tier.BUNDLED for skill in self.catalog.skills)
+        detail = "Not offered is what is off, broken, only for you to type, or unknown."
+        if built_in:
+            detail += f" {built_in:,} of those found are built into {self.catalog.rules.title}."
+        yield OverviewRow(first, FUNNEL, detail=detail)
+        yield from map(OverviewRow, rest)
 
     def _budget(self) -> Iterator[OverviewRow]:
-        summary = self.summary
-        listing = summary.catalog.listing
-        title = ("Budget  ", "title")
-        if not listing.budget:
-            yield OverviewRow(line(title, total_text(summary)), "budget", action="view_budget")
+        listing = self.catalog.listing
+        title = ("Budget ", "title")
+        losses = losses_text(self.summary)
+        detail = f"{budget_text(listing)}."
+        row = OverviewRow(line(title, budget_text(listing)), BUDGET, "", "view_budget", "", detail)
+        if listing.budget:
+            words = losses or f"{listing.budget - listing.used:,} to spare"
+            verdict = (f" {words}", "bold warn" if losses else "ok")
+            room = self.width - width_of(title, verdict) - (len("make room") + 6 if losses else 1)
+            gauge = _gauge(listing.wanted, listing.budget, max(min(room, _LONGEST_GAUGE), 0))
+            row = row._replace(line=line(title, *gauge, verdict, wraps=False))
+        if losses:
+            detail += f" All would take {listing.wanted:,}. The model seldom picks a skill"
+            row = row._replace(action="make room", detail=f"{detail} that it knows only by name.")
+        yield row
+        for text in wrapped(context_sentence(self.catalog), self.width):
+            yield OverviewRow(line((text, "muted")))
+
+    def _problems(self, shows_dismissed: bool) -> Iterator[OverviewRow]:
+        problems = self.state.problems
+        if problems is None:
+            yield OverviewRow(heading("Checking for problems…"))
             return
-        margin, style = margin_label(listing.wanted, listing.budget)
-        verdict = (f"  {margin} ", style)
-        size = min(self.width - width_of(title, verdict), _LONGEST_GAUGE)
-        gauge = _gauge(listing.wanted, listing.budget, size)
-        yield OverviewRow(line(title, *gauge, verdict, wraps=False), "budget", action="view_budget")
-        yield OverviewRow(line((f"Skills want {total_text(summary)}", "muted")))
-        losses = losses_text(summary)
-        if not losses:
-            return
-        fit = [self.state.key_run("overview_fit"), (" fit ", "text", to_action("fit"))]
-        painted = spread([(losses, "warn")], fit, min(self.width, size + 24))
-        yield OverviewRow(painted, "fit", action="fit")
-        if unused := unused_text(summary):
-            yield OverviewRow(line(fitted(unused, self.width)), "unused", action="fit")
+        self._name_width = self._column([row.subject for row in problems.rows])
+        yield OverviewRow(heading(problems_title(problems)))
+        yield from map(_problem_row, problems.open)
+        if not problems.rows:
+            for text in wrapped(ALL_CLEAR, self.width):
+                yield OverviewRow(line((text, "muted")))
+        if problems.dismissed:
+            sign = "▾" if shows_dismissed else "▸"
+            label = line((f"{sign} {len(problems.dismissed):,} dismissed", "muted"))
+            detail = f"Enter shows or hides them, and {self.state.key('dismiss')} brings one back."
+            yield OverviewRow(label, DISMISSED, detail=detail)
+        if shows_dismissed:
+            yield from map(_problem_row, problems.dismissed)
 
-    def _costs(self) -> Section:
-        paying = self.summary.paying
-        unit = self.summary.catalog.listing.unit_word
-        titles = f"{unit:>10} {'cut':>3}  {'last used':<11}"
-        if self.is_roomy:
-            titles = f"{unit:>10} {'skills':>7} {'cut':>3} {'uses':>5}  {'last used':<11}"
-
-        def title(folded: int | None) -> Line:
-            note = _fold_note(folded, is_short=not self.is_roomy)
-            left = [(COSTS_TITLE, "title"), (f"  {note}", "muted")]
-            return spread(left, [(titles, "muted")], self.width)
-
-        longest = max((width_of(cost.name) for cost in paying), default=0)
-        items = [self._cost(cost, paying[0].wanted, longest) for cost in paying]
-        return Section(COSTS, title, items, len(items))
-
-    def _cost(self, cost: Cost, most: int, longest_name: int) -> OverviewRow:
-        cut = (f" {cost.cut or '·':>3}", "warn" if cost.cut else "faint")
-        last_use = last_use_text(cost, self.state.world.now)
-        last = (f"  {last_use:<11}", "warn" if cost.is_idle_plugin else "muted")
-        figures: list[Run] = [f"{cost.wanted:>7,}", cut, last]
-        if self.is_roomy:
-            uses = f" {cost.uses or '·':>5}"
-            figures = [figures[0], (f" {len(cost.skills):>7,}", "muted"), cut, uses, last]
-        room = self.width - width_of(*figures)
-        name_width = min(longest_name + 1, _LONGEST_NAME, room) if self.is_roomy else room
-        name = (fitted_name(cost.name, name_width), "" if cost.plugin else "muted")
-        length = room - name_width
-        share = (bar(cost.wanted / most, length).ljust(length)[:length], TIER_STYLES[cost.tier])
-        subject = plugin_key(cost.plugin.id) if cost.plugin else cost.tier
-        action = "view_preview" if cost.plugin else "view_budget"
-        return OverviewRow(
-            line(name, share, *figures, wraps=False), f"cost:{subject}", subject, action
+    def _problem(self, problem: Problem) -> Line:
+        sign = ("! ", "bold bad" if problem.lead.severity is Severity.ERROR else "bold warn")
+        if self.state.problems and self.state.problems.is_dismissed(problem):
+            sign = ("· ", "muted")
+        sentence = problem_sentence(self.state.on_disk, problem)
+        return self._entry(
+            sign, problem.subject, self._name_width, problem_phrase(problem), sentence
         )
 
-    def _problems(self, is_unfolded: bool) -> Section:
-        problems = self.summary.problems
-        shown = problems if is_unfolded else problems[: self.height]
-        name_width = self._name_width([problem.subject for problem in shown])
-        items = [self._problem(problem, name_width) for problem in shown]
+    def _few_skills(self) -> Iterator[OverviewRow]:
+        """The user's skills, if they are few enough to take in at a glance."""
+        skills = self.catalog.skills
+        own = [each for each in skills if each.tier is not Tier.BUNDLED]
+        own = [each for each in own if each.kind is not Kind.SERVER]
+        if not 0 < len(own) <= _FEW_SKILLS:
+            return
+        yield OverviewRow(heading("Your skills"))
+        column = self._column([skill.name for skill in own])
+        for skill in own:
+            about = one_line(skill.reason.text if skill.reason else skill.description)
+            painted = self._entry(glyph(skill), skill.name, column, state_word(skill), about)
+            yield OverviewRow(painted, OWN + skill.id, skill.id, "view_skill", detail=about)
 
-        def title(folded: int | None) -> Line:
-            return heading(PROBLEMS_TITLE, _fold_note(folded))
+    def _unused(self) -> Iterator[OverviewRow]:
+        idle = self.summary.idle_plugins
+        if idle:
+            yield OverviewRow(heading(UNUSED_TITLE))
+        column = self._column([cost.name for cost in idle])
+        for cost in idle:
+            assert cost.plugin
+            text = sent_text(self.catalog.listing, cost.sent, cost.wanted)
+            brief = text if self.is_roomy else f"sends {cost.sent:,}"
+            key = plugin_key(cost.plugin.id)
+            detail = f"None of this plugin's skills was ever used. {text}."
+            painted = self._entry("  ", cost.name, column, brief)
+            yield OverviewRow(
+                painted, key, key, "view_skill", "switch off", detail, None, cost.plugin
+            )
 
-        return Section(PROBLEMS, title, items, len(problems))
-
-    def _problem(self, problem: Problem, name_width: int) -> OverviewRow:
-        finding = problem.finding
-        sign = ("! ", "bold bad" if finding.severity is Severity.ERROR else "bold warn")
-        start: list[Run] = [sign, fitted_name(problem.subject, name_width), "  "]
-        start += self._explained(problem_phrase(finding), finding.message)
-        painted = spread(start, [" "], self.width)
-        key = f"problem:{problem.key}"
-        if problem.skill is None and finding.cause is Cause.NOT_SYNCED and finding.command:
-            return OverviewRow(painted, key, action="sync")
-        if problem.skill is None:
-            return OverviewRow(painted, key, "project", "view_preview")
-        return OverviewRow(painted, key, problem.skill.id, "view_why")
-
-    def _changes(self, since: SinceLast, is_unfolded: bool) -> Section:
-        when = ago(since.when, self.state.world.now)
-
-        def title(folded: int | None) -> Line:
-            return heading(CHANGES_TITLE, _fold_note(folded) or when)
-
+    def _changes(self, since: SinceLast) -> Iterator[OverviewRow]:
+        yield OverviewRow(heading(CHANGES_TITLE, ago(since.when, self.state.world.now)))
         if not since.changes:
-            same = OverviewRow(line((NO_CHANGES, "muted")), "same", action="view_history")
-            return Section(CHANGES, title, [same], 1)
-        shown = since.changes if is_unfolded else since.changes[: self.height]
-        name_width = self._name_width([each.name for each in shown])
-        items = []
+            yield OverviewRow(line((NO_CHANGES, "muted")), "same", opens="view_requests")
+        shown = since.changes[:_MOST_CHANGES]
+        column = self._column([each.name for each in shown])
         for each in shown:
-            start: list[Run] = [("~ ", "accent"), fitted_name(each.name, name_width), "  "]
-            start += self._explained(CHANGE_PHRASES[each.change], each.explanation)
-            item = OverviewRow(spread(start, [" "], self.width), f"change:{each.name}")
-            if skill := self.summary.catalog.furthest(each.name):
-                items.append(item._replace(subject=skill.id, action="view_why"))
-            else:
-                items.append(item._replace(action="view_history"))
-        return Section(CHANGES, title, items, len(since.changes))
+            phrase = CHANGE_PHRASES[each.change]
+            painted = self._entry(("~ ", "accent"), each.name, column, phrase, each.explanation)
+            detail = f"{each.name}: {phrase}. {each.explanation}"
+            skill = self.catalog.furthest(each.name)
+            opens = "view_skill" if skill else "view_requests"
+            yield OverviewRow(
+                painted, f"change:{each.name}", skill.id if skill else "", opens, "", detail
+            )
+        if more := len(since.changes) - len(shown):
+            yield OverviewRow(
+                line((f"  and {more:,} more", "muted")), "more", opens="view_requests"
+            )
 
-    def _explained(self, phrase: str, sentence: str) -> list[Run]:
-        if not self.is_roomy:
-            return [phrase]
-        return [f"{phrase:<{_PHRASE_WIDTH}} ", (sentence, "muted")]
+    def _column(self, names: Sequence[str]) -> int:
+        """The width at which most rows go on after their name. A longer name pushes its row."""
+        widest = _WIDEST_NAMES if self.is_roomy else self.width - _PHRASE_WIDTH - 3
+        return max((width for width in map(width_of, names) if width <= widest), default=0)
 
-    def _name_width(self, names: list[str]) -> int:
-        longest = max(map(width_of, names), default=0)
-        share = 3 if self.is_roomy else 2
-        return min(longest, _LONGEST_NAME, self.width // share - len("!   "))
+    def _entry(self, sign: Run, name: str, column: int, phrase: str, sentence: str = "") -> Line:
+        width = self.width - _ACTION_WIDTH if self.is_roomy else self.width
+        room = min(max(width_of(name), column), width - _PHRASE_WIDTH // 2)
+        start = [sign, (fitted_name(name, room), "bold"), "  " if self.is_roomy else " "]
+        if sentence and width - width_of(*start) > 3 * _PHRASE_WIDTH:
+            return spread([*start, phrase.ljust(_PHRASE_WIDTH), (sentence, "muted")], [], width)
+        return spread([*start, phrase], [], width)
 
     def _evidence(self) -> Iterator[OverviewRow]:
-        catalog = self.summary.catalog
-        rules = catalog.rules
+        catalog = self.catalog
         key = self.state.key("verify")
-        action = "verify" if rules.client else "pick_agent"
+        action = "verify" if catalog.rules.client else "pick_agent"
+        if not catalog.survey.inputs.walk.is_complete:
+            text = "This folder is too large to walk whole, so deep skills may be missing."
+            yield from self._wrapped(text, "warn", "reload")
         if observation := self.state.observation:
             from skill_studio.present.verify import observation_style
 
             yield from self._wrapped(observation.summary, observation_style(observation), action)
             return
-        offer = ""
-        if rules.client and self.is_roomy:
-            offer = f"{key} {verify_purpose(catalog)}"
-        elif rules.client:
-            offer = f"{key} asks {rules.title}"
+        offer = f"{key} {verify_purpose(catalog)}" if catalog.rules.client else ""
         yield from self._wrapped(prediction_note(catalog, offer), "muted", action)
         if note := release_note(catalog, key):
             yield from self._wrapped(note, "warn", action)
 
     def _wrapped(self, text: str, style: str, action: str) -> Iterator[OverviewRow]:
         first, *rest = (line((row, style)) for row in wrapped(text, self.width))
-        yield OverviewRow(first, text, action=action)
+        yield OverviewRow(first, text, opens=action)
         yield from map(OverviewRow, rest)
+
+
+def tree_key(problem: Problem) -> str:
+    """The tree's row for a problem; empty if it is of a file, or of many skills."""
+    if problem.kind is SubjectKind.PLUGIN:
+        return plugin_key(problem.subject_id)
+    return problem.subject_id if problem.kind is SubjectKind.SKILL else ""
+
+
+def _problem_row(problem: Problem) -> OverviewRow:
+    return OverviewRow(key=problem.key, subject=tree_key(problem), problem=problem)
 
 
 def _gauge(wanted: int, budget: int, size: int) -> list[Run]:
@@ -231,28 +289,3 @@ def _gauge(wanted: int, budget: int, size: int) -> list[Run]:
     if wanted <= budget:
         rest = ("░" * (size - within), "faint")
     return [("█" * within, "primary"), rest]
-
-
-def _shares(sections: list[Section], room: int) -> dict[str, int]:
-    """How many rows each section gets."""
-    counts = {section.name: section.size for section in sections}
-    rows = {name: min(count, _FEWEST_ROWS[name]) for name, count in counts.items()}
-    for name in _TURNS * max(room, 0):
-        if sum(rows.values()) < room and rows.get(name, 0) < counts.get(name, 0):
-            rows[name] += 1
-    return rows
-
-
-def _title(section: Section, shown: int, fitting: int) -> OverviewRow:
-    """A section's title row. The cursor stops on it if the section has more than fits."""
-    if section.size <= fitting:
-        return OverviewRow(section.title(None))
-    return OverviewRow(section.title(section.size - shown), section.name)
-
-
-def _fold_note(folded: int | None, *, is_short: bool = False) -> str:
-    if folded is None:
-        return ""
-    if not folded:
-        return "▾"
-    return f"▸ {folded:,}" if is_short else f"▸ {folded:,} more"

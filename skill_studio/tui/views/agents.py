@@ -8,36 +8,31 @@ from textual.app import ComposeResult
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.diagnosis.comparison import AgentComparison, AgentRow, Cell
+from skill_studio.engine.catalog import Catalog
 from skill_studio.present.compare import NO_SKILLS, reason_lines
 from skill_studio.present.lines import BLANK, Line, Run, heading, line, to_action
 from skill_studio.present.states import glyph, state_style, state_word
 from skill_studio.services.compare import compare
 from skill_studio.services.fixes import reach_plan
-from skill_studio.tui.dialogs.menu import Choice, Menu
-from skill_studio.tui.flows.flow import carry_out
+from skill_studio.services.remedies.remedy import Remedy
+from skill_studio.tui.fixables import Fixable
 from skill_studio.tui.jobs import Job
-from skill_studio.tui.paint.layout import fitted, fitted_name
+from skill_studio.tui.paint.layout import fitted, fitted_name, spread
 from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
 from skill_studio.tui.widgets.canvas import Banner
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
-_LONGEST_AGENT = 8
-_HEADER_LINES = 3
-_NARROWEST_NAME = 18
-_WIDEST_NAME = 34
-_NARROWEST_CELL = 3
-_CELL_MARGIN = 3
-_WORDED_CELL = 10
-_WIDEST_CELL = 15
+_NARROWEST_NAME = 24
+_WIDEST_NAME = 44
+_WORDED_CELL = 14
 
 
 class AgentsView(View):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.columns = Banner(id="agents")
-        self.columns.styles.height = _HEADER_LINES
         self.reasons = Page(id="reasons")
         self.table: RowList[AgentRow] = RowList(self._row, lambda row: row.name, id="comparison")
         self.table.placeholder = line(("Comparing…", "muted"))
@@ -54,16 +49,18 @@ class AgentsView(View):
         self._follow_tree()
 
     def _arrived(self, comparison: AgentComparison) -> None:
+        is_first = self.comparison is None
         self.comparison = comparison
         self.state.also_watch(catalog.reader for catalog in comparison.catalogs.values())
         self.table.placeholder = line((f"{NO_SKILLS} n writes one.", "muted"))
         self.table.show(comparison.rows)
         self.columns.show(self._header)
-        self._follow_tree()
+        self._follow_tree(is_first=is_first)
+        self.post_message(self.Changed())
 
-    def _follow_tree(self) -> None:
+    def _follow_tree(self, *, is_first: bool = False) -> None:
         skill = self.state.selected
-        if self.comparison and skill and not self.table.has_focus:
+        if self.comparison and skill and (is_first or not self.has_focus_within):
             row = self.comparison.row_of(skill)
             if row:
                 self.table.move_to(self.table.index_of(row.name) or 0, quietly=True)
@@ -74,35 +71,59 @@ class AgentsView(View):
         row = self.table.current
         self.reasons.show(self._reasons(row), row and row.name)
 
-    def _widths(self) -> tuple[int, int]:
-        """The width of the names' column, and that of an agent's."""
+    @property
+    def subject(self) -> str | None:
+        if not (self.has_focus_within and self.comparison):
+            return None
+        row = self.table.current
+        skill_id = (
+            row.cells[self.state.agent].skill.id if row and self.state.agent in row.cells else ""
+        )
+        return skill_id if skill_id in self.state.catalog.by_id else ""
+
+    def fixable(self) -> Fixable | None:
+        row = self.table.current
+        if row is None or self.comparison is None:
+            return None
+        if not any(cell.can_fix for cell in row.cells.values()):
+            return super().fixable()
+        missed = [agent for agent, cell in row.cells.items() if not cell.state.is_listed]
+        about = f"It is not listed for {', '.join(missed)}."
+        return Fixable(row.name, about, partial(_remedies, self.comparison, row))
+
+    def _widths(self) -> tuple[int, list[int]]:
+        """The width of the names' column, and those of the agents': none if they do not fit."""
         columns = self.comparison.columns if self.comparison else ()
         width = self.size.width - 1
-        share = (width - _NARROWEST_NAME) // max(len(columns), 1)
-        cell = min(max(share, _NARROWEST_CELL), _WIDEST_CELL)
-        title_ends = (cell * at + len(column.agent) for at, column in enumerate(columns))
-        taken = max([cell * len(columns), *title_ends])
-        return min(width - taken, _WIDEST_NAME), cell
+        for least in (_WORDED_CELL, 0):
+            cells = [max(len(column.agent) + 1, least) for column in columns]
+            if width - sum(cells) >= _NARROWEST_NAME:
+                return min(width - sum(cells), _WIDEST_NAME), cells
+        return width, []
 
-    def _header(self, _width: int) -> list[Line]:
-        """The agents' names, which take turns on up to three lines if their columns are narrow."""
-        name, cell = self._widths()
-        columns = self.comparison.columns if self.comparison else ()
-        step = _LONGEST_AGENT // cell + 1
-        room = cell * step
-        titles: list[Run] = []
-        for column in columns:
-            style = "title" if column.is_in_use else "muted"
-            titles.append((column.agent[:room].ljust(room), style))
-        rows = [line(" " * (name + cell * first), *titles[first::step]) for first in range(step)]
-        return [BLANK, BLANK, *rows][-_HEADER_LINES:]
+    def _header(self, width: int) -> list[Line]:
+        name, widths = self._widths()
+        if not (widths and self.comparison):
+            return [spread([("Skill", "title")], [("Listed for", "title")], width - 1)]
+        titles = [
+            (column.agent.ljust(room), "title" if column.is_in_use else "muted")
+            for column, room in zip(self.comparison.columns, widths, strict=True)
+        ]
+        return [line(" " * name, *titles)]
 
     def _row(self, row: AgentRow, _width: int) -> Line:
-        name, width = self._widths()
+        name, widths = self._widths()
+        if not widths:
+            listed = sum(cell.state.is_listed for cell in row.cells.values())
+            count = (
+                f" {listed} of {len(row.cells)}",
+                "ok" if listed == len(row.cells) else "muted",
+            )
+            return spread([row.name], [count], name, is_name=True)
         cells: list[Run] = []
-        for cell in row.cells.values():
-            text = fitted(glyph(cell.skill)[0] + _word(cell, width), width - 1)
-            cells.append((f"{text} ", state_style(cell.skill)))
+        for cell, room in zip(row.cells.values(), widths, strict=True):
+            text = glyph(cell.skill)[0] + (_word(cell) if room >= _WORDED_CELL else "")
+            cells.append((f"{fitted(text, room - 1)} ", state_style(cell.skill)))
         return line(fitted_name(row.name, name - 1), " ", *cells)
 
     def _reasons(self, row: AgentRow | None) -> list[Line]:
@@ -115,31 +136,26 @@ class AgentsView(View):
             for each in self.comparison.columns
         ]
 
-    async def do_reach(self) -> None:
-        row = self.table.current
-        comparison = self.comparison
-        if row is None or comparison is None:
-            raise StudioError("Move to a skill first.")
-        choices = [
-            Choice(agent, agent, cell.advice) for agent, cell in row.cells.items() if cell.can_fix
-        ]
-        if not choices:
-            raise StudioError(f"No link or edit would take {row.name} to another agent.")
-        if agent := await Menu(f"Make {row.name} reach", choices).ask():
-            await carry_out(self.state, partial(reach_plan, comparison, [row], agent))
+
+def _remedies(comparison: AgentComparison, row: AgentRow, _catalog: Catalog) -> list[Remedy]:
+    """A choice for each agent that a link or an edit would reach."""
+    remedies = []
+    refusals = []
+    for agent, cell in row.cells.items():
+        try:
+            if cell.can_fix:
+                plan = reach_plan(comparison, [row], agent)
+                remedies.append(Remedy(f"Make it reach {agent}", cell.advice, plan))
+        except StudioError as error:
+            refusals.append(str(error))
+    if not remedies:
+        raise StudioError(*refusals)
+    return remedies
 
 
 def _reach_link(_agent: str, advice: str) -> Run:
-    return advice, "accent", to_action("reach")
+    return advice, "accent", to_action("fix")
 
 
-def _word(cell: Cell, width: int) -> str:
-    """A cell's word. A narrow table has none, and leaves them to the reasons below it."""
-    if width < _WORDED_CELL:
-        return ""
-    if cell.skill.cause is Cause.OTHER_AGENT_FOLDER:
-        return "missing"
-    word = state_word(cell.skill)
-    if len(word) + _CELL_MARGIN > width:
-        return word.partition(" ")[0]
-    return word
+def _word(cell: Cell) -> str:
+    return "missing" if cell.skill.cause is Cause.OTHER_AGENT_FOLDER else state_word(cell.skill)

@@ -6,20 +6,18 @@ from functools import partial
 from textual import on
 from textual.app import ComposeResult
 
+from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Tier
 from skill_studio.present.budget import LINE_BREAKS, STAND_IN_NOTE, figure_runs, verdict_runs
 from skill_studio.present.costs import unit_note
-from skill_studio.present.fit import nothing_to_do
 from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, line, to_action, to_skill
 from skill_studio.present.states import TIER_STYLES
 from skill_studio.services.costs import BudgetReport, budget_report
-from skill_studio.services.fit import Proposer, prepare
 from skill_studio.services.what_if import what_if_plan, with_next_level
-from skill_studio.tui.dialogs.fit import FitDialog
 from skill_studio.tui.dialogs.form import Form, Question
+from skill_studio.tui.fixables import WHOLE_BUDGET, Fixable
 from skill_studio.tui.flows.flow import carry_out
-from skill_studio.tui.jobs import in_job
 from skill_studio.tui.paint.layout import spread, width_of
 from skill_studio.tui.state import AppState
 from skill_studio.tui.views.budget_table import BudgetColumn, BudgetRow, BudgetTable
@@ -91,13 +89,12 @@ class BudgetView(View):
         # The two spaces after the last entry may run off the edge.
         while fitting and width_of(*legend[:fitting]) > width + 2:
             fitting -= 1
-        tried: list[Run] = [(" what if ", "warn on-warn"), " "] if self.state.is_trying else []
         return [
             spread(figures, [subject], width),
             line(*stack, ("░" * (width - sum(cells.values())), "faint")),
             line(*legend[:fitting]),
             line(*legend[fitting:]),
-            line(*tried, *verdict_runs(report)),
+            line(*verdict_runs(report)),
             line((unit_note(listing), "muted")),
         ]
 
@@ -112,13 +109,33 @@ class BudgetView(View):
             lines += [BLANK, line((STAND_IN_NOTE, "muted italic"))]
         return lines
 
-    @on(RowList.Moved)
-    def _moved(self) -> None:
-        row = self.entries.current
-        if row and row.members:
-            self.follow(Hyperlink("row", row.key))
-        elif row:
-            self.follow(to_skill(row.key))
+    @property
+    def subject(self) -> str | None:
+        if self.screen.focused is not self.entries:
+            return None
+        return self.entries.current.key if self.entries.current else ""
+
+    def fixable(self) -> Fixable | None:
+        skill = self.state.selected
+        if not self.state.on_disk.listing.cut_count:
+            return super().fixable()
+        if skill and skill.cause is Cause.OVER_BUDGET and not self.state.marked_ids:
+            return super().fixable() or WHOLE_BUDGET
+        return WHOLE_BUDGET
+
+    def hints(self) -> dict[str, str]:
+        state = self.state
+        hints = {"apply_what_if": "apply"} if state.is_trying else {}
+        if state.selected and state.catalog.rules.levels:
+            hints["what_if"] = "try a level"
+        hints["source"] = "table" if self.listing.display else "exact text"
+        if not self.listing.display:
+            hints["group"] = "by skill" if self.table.is_grouped else "by plugin"
+        if state.start.listing.budget:
+            hints["set_budget"] = "try a budget"
+        if state.catalog.rules.lister.models:
+            hints["model"] = "try a model"
+        return hints | ({"view_trace": "round trips"} if state.selected else {})
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
@@ -126,6 +143,8 @@ class BudgetView(View):
         if row and row.members:
             self.table.opened ^= {row.key}
             self.show()
+        elif row:
+            self.follow(to_skill(row.key))
 
     @on(LinkClicked)
     def _clicked(self, message: LinkClicked) -> None:
@@ -151,9 +170,13 @@ class BudgetView(View):
 
     def _show_from_top(self) -> None:
         self.show()
-        self.entries.move_to(0, quietly=not self.entries.has_focus)
+        self.entries.move_to(0, quietly=True)
+        self.post_message(self.Changed())
 
-    def do_listing(self) -> None:
+    def do_view_trace(self) -> None:
+        self.follow(Hyperlink("page", "trace"))
+
+    def do_source(self) -> None:
         had_focus = self.has_focus_within
         self.listing.display = not self.listing.display
         self.entries.display = not self.listing.display
@@ -161,7 +184,7 @@ class BudgetView(View):
         if had_focus:
             shown = self.listing if self.listing.display else self.entries
             shown.focus()
-        self.show()
+        self.state.announce()
 
     def do_model(self) -> None:
         catalog = self.state.start
@@ -192,25 +215,6 @@ class BudgetView(View):
         levels = with_next_level(state.on_disk, state.tried_levels, state.needs_skill())
         state.try_out(state.world, levels)
 
-    async def do_fit(self) -> None:
-        """Propose room for the selected skills, or with none selected, for those in use."""
-        state = self.state
-        without = await in_job(self._proposer, set(state.marked_ids))
-        proposal = await in_job(without, set())
-        if proposal.plan.is_empty:
-            how_to_choose = f"select it with {state.key('mark')} first."
-            raise StudioError(" ".join(nothing_to_do(proposal, how_to_choose)))
-        tip = ""
-        if not state.set_in_use:
-            tip = f"To save today's choice as a set first, press esc and then {state.key('sets')}."
-        agreed = await FitDialog(proposal, without, tip).ask()
-        if agreed and await carry_out(state, lambda: agreed.plan):
-            self.do_reset_budget()
-
-    def _proposer(self, wanted_ids: set[str]) -> Proposer:
-        catalog = self.state.without_trials()
-        return prepare(catalog, [skill for skill in catalog.skills if skill.id in wanted_ids])
-
     async def do_apply_what_if(self) -> None:
         state = self.state
         budget = None
@@ -220,10 +224,7 @@ class BudgetView(View):
             raise StudioError("Nothing is being tried. Try a level or a budget first.")
         levels = state.tried_levels
         if await carry_out(state, lambda: what_if_plan(state.without_trials(), levels, budget)):
-            self.do_reset_budget()
-
-    def do_reset_budget(self) -> None:
-        self.state.try_out(self.state.given_world, {})
+            state.try_out(state.given_world, {})
 
     def _budget(self) -> int:
         if self.state.start.listing.budget is None:

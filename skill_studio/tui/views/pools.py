@@ -9,16 +9,23 @@ from textual.containers import Horizontal, Vertical
 from textual.widgets import Input
 
 from skill_studio.core.errors import StudioError
-from skill_studio.core.skill import Skill, State
+from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
-from skill_studio.engine.conversation import start_of
-from skill_studio.engine.step_suggestions import complete_step, later_steps, suggested_steps
+from skill_studio.engine.conversation import Conversation, start_of
+from skill_studio.engine.funnel import funnel
+from skill_studio.engine.step_suggestions import (
+    complete_step,
+    later_steps,
+    step_for,
+    suggested_steps,
+)
 from skill_studio.engine.sub_agents import chosen_agent
 from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
-from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line, to_skill
+from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line
 from skill_studio.present.simulation import start_line, turn_lines
 from skill_studio.present.states import glyph
-from skill_studio.tui.jobs import warning_of_failure
+from skill_studio.tui.hints import ENTER
+from skill_studio.tui.jobs import in_action, in_job, warning_of_failure
 from skill_studio.tui.paint.layout import fitted, fitted_name, ruled
 from skill_studio.tui.state import AppState
 from skill_studio.tui.views.view import View
@@ -27,21 +34,22 @@ from skill_studio.tui.widgets.field import Completer, LabelledInput
 from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
-_POOLS = {
-    "Undiscovered": (State.UNDISCOVERED,),
-    "Standby": (State.STANDBY,),
-    "Active": (State.ACTIVE, State.NAME_ONLY),
-}
+_WAITING = "Standby"
+_LISTED = "Active"
+_SIDE_BY_SIDE = 70
 _QUOTED_LINES = 6
 _QUOTE = ("  │ ", "faint")
 _HINT = "read PATH · mention PATH · /name · call name · agent NAME · /clear · resume"
-_INVITATION = "Enter a step above; → completes it. Nothing is really run or written. Try:"
+_INVITATION = (
+    "Enter on a skill that waits plays the step that wakes it. Tab leads to a field for any step, "
+    "which → completes. Nothing is really run or written. Try:"
+)
 _PATTERNS_SHOWN = 3
 _ROOM_FOR_A_TRIGGER = 8
 
 
-def _title(title: str, count: int, width: int) -> list[Line]:
-    return [ruled(heading(f"{title} {count:,}"), width)]
+def _title(title: str, note: str, width: int) -> list[Line]:
+    return [ruled(heading(title, note), width)]
 
 
 def _trigger(skill: Skill) -> str:
@@ -74,38 +82,76 @@ class PoolsView(View):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         steps = Completer(lambda typed: complete_step(state.catalog, typed))
-        self.step = LabelledInput("›", _HINT, id="step", suggester=steps)
+        self.step = LabelledInput("Step", _HINT, id="step", suggester=steps)
         self.pools: dict[str, RowList[Skill]] = {
-            title: RowList(self._skill, lambda each: each.id) for title in _POOLS
+            title: RowList(self._skill, lambda each: each.id) for title in (_WAITING, _LISTED)
         }
-        self.titles = {title: Banner() for title in _POOLS}
+        self.titles = {title: Banner() for title in self.pools}
         self.turns = Page(id="turns")
         self._moved: set[str] = set()
         self._turns_shown = 0
+        self._shown: Conversation | None = None
         for pool in self.pools.values():
             pool.rests = False
             pool.placeholder = line(("none", "muted italic"))
 
     def compose(self) -> ComposeResult:
-        yield self.step
         yield Horizontal(
             *(Vertical(self.titles[title], pool) for title, pool in self.pools.items()), id="pools"
         )
+        yield self.step
         yield self.turns
+
+    def on_resize(self) -> None:
+        # Side by side, a narrow pane would cut the names.
+        self.set_class(self.size.width < _SIDE_BY_SIDE, "narrow")
+
+    @property
+    def subject(self) -> str | None:
+        for pool in self.pools.values():
+            if self.screen.focused is pool:
+                return pool.current.id if pool.current else ""
+        return None
+
+    def hints(self) -> dict[str, str]:
+        skill = self.state.selected
+        hints = {}
+        if skill and self.subject:
+            hints[ENTER] = "wake it" if skill.state.can_wake else "call it"
+        return hints | ({"step_back": "step back"} if self.state.steps else {})
 
     def show(self) -> None:
         conversation = self.state.conversation
+        if conversation is self._shown:
+            return
+        self._shown = conversation
+        catalog = conversation.catalog
         self._moved = _newly_listed(conversation.turns)
         at_start = self.state.start.entries
-        for title, pool in self.pools.items():
-            skills = [each for each in conversation.catalog.skills if each.state in _POOLS[title]]
-            skills.sort(key=lambda skill: (skill.id not in self._moved, skill.id in at_start))
-            pool.show(skills)
-            self.titles[title].show(partial(_title, title, len(skills)))
+        waiting = [each for each in catalog.skills if each.state.can_wake]
+        waiting.sort(key=lambda skill: skill.state.distance)
+        listed = [
+            each for each in catalog.skills if each.id in catalog.entries and each.state.is_listed
+        ]
+        listed.sort(
+            key=lambda each: (
+                each.id not in self._moved,
+                each.id in at_start,
+                each.tier is Tier.BUNDLED,
+            )
+        )
+        counts = funnel(catalog)
+        note = f"{counts.standby:,}"
+        if undiscovered := sum(skill.state is State.UNDISCOVERED for skill in waiting):
+            note += f", with {undiscovered:,} undiscovered"
+        self.pools[_WAITING].show(waiting)
+        self.pools[_LISTED].show(listed)
+        self.titles[_WAITING].show(partial(_title, _WAITING, note))
+        self.titles[_LISTED].show(partial(_title, _LISTED, f"{counts.listed:,} listed"))
         self.turns.show(self._conversation())
         if self._turns_shown != len(conversation.turns):
             self._turns_shown = len(conversation.turns)
-            self.pools["Active"].move_to(0, quietly=True)
+            self.pools[_LISTED].move_to(0, quietly=True)
             self.turns.action_jump(1)
 
     def show_selected(self) -> None:
@@ -161,15 +207,16 @@ class PoolsView(View):
             message.stop()
             self.state.set_steps([*self.state.steps, message.link.target])
 
-    @on(RowList.Moved)
-    def _moved_in_pool(self, message: RowList.Moved) -> None:
-        if message.rows.current:
-            self.follow(to_skill(message.rows.current.id))
+    @on(RowList.Chosen)
+    def _chosen(self, message: RowList.Chosen) -> None:
+        if skill := message.rows.current:
+            in_action(self, self._play(skill))
+
+    async def _play(self, skill: Skill) -> None:
+        step = await in_job(step_for, self.state.catalog, skill)
+        self.state.set_steps([*self.state.steps, step])
 
     def do_step_back(self) -> None:
         if not self.state.steps:
             raise StudioError("There is no step to take back.")
         self.state.set_steps(self.state.steps[:-1])
-
-    def do_reset_steps(self) -> None:
-        self.state.set_steps([])

@@ -9,7 +9,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.trace import Trace, TraceStep, trace
-from skill_studio.present.lines import BLANK, Line, bar, heading, line
+from skill_studio.present.lines import BLANK, Line, bar, heading, line, to_action
 from skill_studio.tui.jobs import Job
 from skill_studio.tui.paint.highlight import stretches
 from skill_studio.tui.paint.layout import spread
@@ -27,6 +27,8 @@ _ROLES = {
 
 
 class TraceView(View):
+    takes_focus = False
+
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.page = Page(id="trace")
@@ -45,9 +47,19 @@ class TraceView(View):
         self._result = result
         self.page.show(self._lines, (self.state.selected_id, self.shows_json))
 
-    def do_json(self) -> None:
+    def hints(self) -> dict[str, str]:
+        return {
+            "view_trace": "back to the budget",
+            "source": "steps" if self.shows_json else "JSON",
+        }
+
+    def do_view_trace(self) -> None:
+        self.follow(to_action("view_budget"))
+
+    def do_source(self) -> None:
         self.shows_json = not self.shows_json
         self._arrived(self._result)
+        self.post_message(self.Changed())
 
     def _lines(self, width: int) -> list[Line]:
         traced = self._result

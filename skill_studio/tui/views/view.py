@@ -1,14 +1,26 @@
-"""What every view has."""
+"""What every page of the pane has."""
 
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.message import Message
 from textual.widget import Widget
 
-from skill_studio.present.lines import Hyperlink
+from skill_studio.present.lines import Hyperlink, to_action
+from skill_studio.tui.fixables import Fixable, of_selection
 from skill_studio.tui.state import AppState
 from skill_studio.tui.widgets.canvas import LinkClicked
 
 
 class View(Vertical):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("left,h", "to_tree", id="fold")]
+    takes_focus = True
+    """Whether opening it puts the focus in it. If not, the tree is the list that it follows."""
+
+    class Changed(Message):
+        """Its rows, or what its keys can do, have changed."""
+
     def __init__(self, state: AppState) -> None:
         super().__init__()
         self.state = state
@@ -24,10 +36,29 @@ class View(Vertical):
     @property
     def entry_point(self) -> Widget | None:
         """Where the focus goes on entering the view."""
+        shown = (each for each in self.query(Widget) if each.focusable)
         return next(
-            (each for each in self.query(Widget) if each.focusable and each.region.area), None
+            (each for each in shown if all(up.display for up in each.ancestors_with_self)), None
         )
+
+    @property
+    def subject(self) -> str | None:
+        """The tree's key for the row under the view's own cursor; empty if that is no skill.
+
+        With `None`, the view has no such cursor in use, and the tree makes the selection.
+        """
+        return None
+
+    def fixable(self) -> Fixable | None:
+        return of_selection(self.state)
+
+    def hints(self) -> dict[str, str]:
+        """The view's own actions that do something now, each with its word for the key bar."""
+        return {}
 
     def follow(self, link: Hyperlink) -> None:
         """Do what a click on the link would."""
         self.post_message(LinkClicked(link))
+
+    def action_to_tree(self) -> None:
+        self.follow(to_action("back"))

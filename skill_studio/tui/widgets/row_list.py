@@ -1,5 +1,6 @@
 """Lists with a cursor, that cost the same at ten rows or ten thousand."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
@@ -119,6 +120,57 @@ class RowList(Scroller, Generic[T]):
             cursor = pen.ink.style("resting-cursor" if is_resting else "cursor")
             pen = pen._replace(base=pen.base + cursor)
         return pen.strip(self._paint(self.rows[at], pen.width))
+
+
+class SectionedList(RowList[T]):
+    """A list whose cursor passes over the rows that have no key, such as headings."""
+
+    _stops: Sequence[int] = ()
+
+    def show(self, rows: Sequence[T]) -> None:
+        self._stops = [at for at, row in enumerate(rows) if self._key(row)]
+        super().show(rows)
+        self.cursor = self._nearest_stop(self.cursor)
+
+    def index_of(self, key: Hashable) -> int | None:
+        return super().index_of(key) if key else None
+
+    def _nearest_stop(self, at: int) -> int:
+        """The first stop at or after a row, or else the last."""
+        if not self._stops:
+            return 0
+        return self._stops[min(bisect_left(self._stops, at), len(self._stops) - 1)]
+
+    def move_to(self, at: int, *, quietly: bool = False) -> None:
+        super().move_to(self._nearest_stop(at), quietly=quietly)
+
+    def action_move(self, by: int) -> None:
+        if by < 0 and self._stops:
+            at = bisect_right(self._stops, self.cursor + by) - 1
+            self.move_to(self._stops[max(at, 0)])
+        else:
+            self.move_to(self.cursor + by)
+
+    def to_section(self, by: int) -> None:
+        """Go to the first row of the next or the previous run of stops, and round again."""
+        stops = set(self._stops)
+        starts = [at for at in self._stops if at - 1 not in stops]
+        if starts:
+            current = bisect_right(starts, self.cursor) - 1
+            self.move_to(starts[(current + by) % len(starts)])
+
+    def margins(self) -> tuple[int, int]:
+        """Keep in sight the rows beside the cursor that it cannot reach."""
+        at = bisect_left(self._stops, self.cursor)
+        before = self._stops[at - 1] if at else -1
+        after = self._stops[at + 1] if at + 1 < len(self._stops) else len(self.rows)
+        most = self.size.height // 3
+        return min(self.cursor - before - 1, most), min(after - self.cursor - 1, most)
+
+    def on_click(self, event: events.Click) -> None:
+        if self.clicked_row(event) not in self._stops:
+            event.prevent_default()
+            self.follow_link(event)
 
 
 class FilteredList(RowList[T]):

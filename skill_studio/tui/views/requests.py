@@ -6,6 +6,7 @@ from textual import on
 from textual.app import ComposeResult
 
 from skill_studio.core.errors import StudioError
+from skill_studio.core.text import shortened
 from skill_studio.evidence.history import History, Use
 from skill_studio.evidence.past_conversation import PastConversation
 from skill_studio.present.history import (
@@ -30,6 +31,7 @@ from skill_studio.present.lines import (
     to_action,
     to_skill,
 )
+from skill_studio.tui.hints import ENTER
 from skill_studio.tui.history_feed import HistoryFeed
 from skill_studio.tui.paint.layout import fitted, fitted_name
 from skill_studio.tui.state import AppState
@@ -43,13 +45,12 @@ _BAR_WIDTH = 8
 _RUNS_A_LINE = 200
 
 
-class HistoryView(View):
+class RequestsView(View):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
         self.conversations: RowList[PastConversation | None] = RowList(
             self._row, lambda each: each and each.id, id="conversations"
         )
-        self.conversations.display = False
         self.page = Page(id="past")
         self._everywhere_feed: HistoryFeed | None = None
         self._everywhere: History | None = None
@@ -65,14 +66,22 @@ class HistoryView(View):
     def history(self) -> History | None:
         return self._everywhere if self._everywhere_feed else self.state.history
 
+    def hints(self) -> dict[str, str]:
+        past = self.conversations.current
+        hints = {}
+        if past and past.folder and self.state.selected:
+            hints[ENTER] = f"explain {shortened(self.state.selected.name, _NAME_WIDTH)}"
+        if past and past.folder and past.steps:
+            hints["replay"] = "replay"
+        if self.state.catalog.rules.log_index:
+            hints["all_projects"] = "this project" if self._everywhere_feed else "all projects"
+        return hints
+
     def show(self) -> None:
         self.state.read_history()
         if self._everywhere_feed:
             self._everywhere_feed.follow(self.state.on_disk)
         past = self.history.conversations if self.history else ()
-        if self.history:
-            # Hiding it only while other logs are read would take the focus from it.
-            self.conversations.display = bool(past)
         self.conversations.show([None, *past])
         self.conversations.styles.height = min(len(past) + 1, _TALLEST_LIST)
         self.conversations.refresh()
@@ -107,13 +116,16 @@ class HistoryView(View):
         if skill is None or not past.folder or not past.listings:
             return []
         clause = past.story_of(skill.name).clause
-        offer = [self.state.key_run("why_then"), ("\xa0why", "text", to_action("why_then"))]
+        offer = [
+            self.state.key_run("pick_conversation"),
+            ("\xa0why", "text", to_action("pick_conversation")),
+        ]
         return [line((skill.name, "bold"), f": {clause}. ", *offer), BLANK]
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
         if self.conversations.current:
-            self.follow(to_action("replay"))
+            self.follow(to_action("pick_conversation"))
 
     def _chosen_conversation(self) -> PastConversation:
         """The conversation under the cursor, or else this project's last."""
@@ -134,9 +146,10 @@ class HistoryView(View):
         self.state.set_steps(steps)
         self.follow(to_action("view_pools"))
 
-    def do_why_then(self) -> None:
+    def do_pick_conversation(self) -> None:
+        self.state.needs_skill()
         self.state.asked_conversation = self._chosen_conversation().id
-        self.follow(to_action("view_why"))
+        self.follow(to_action("view_skill"))
 
     def do_all_projects(self) -> None:
         if self._everywhere_feed:

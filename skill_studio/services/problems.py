@@ -1,0 +1,242 @@
+"""The one list of problems, which `status` and every part of the app count."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from skill_studio.changes.dismissals import read_dismissals, write_dismissals
+from skill_studio.changes.targets import OWN_TIERS, read_only_reason
+from skill_studio.core.cause import Cause
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill
+from skill_studio.core.text import plural
+from skill_studio.diagnosis.causes import CAUSES, Stage
+from skill_studio.diagnosis.finding import Finding, Severity
+from skill_studio.diagnosis.lint.checker import Linter, SkillChecker
+from skill_studio.engine.catalog import Catalog
+from skill_studio.evidence.counts import use_of
+from skill_studio.services.unsynced import unsynced
+from skill_studio.sources.world import World
+
+_FEWEST_IN_A_GROUP = 3
+_STAGES_OF_SET_UP = (Stage.FOUND, Stage.NAME, Stage.ENABLED)
+_SPOILS_A_RUN = (
+    Cause.SNIPPET_FAILS,
+    Cause.NOT_EXECUTABLE,
+    Cause.CONFLICT_MARKERS,
+    Cause.HIDDEN_TEXT,
+)
+# One action mends these for any number of skills.
+_MENDED_TOGETHER = (
+    Cause.OVER_BUDGET,
+    Cause.NOT_SYNCED,
+    Cause.NESTED_TOO_DEEP,
+    Cause.LOOSE_FILE,
+    Cause.FILE_NAME_CASE,
+)
+
+
+class SubjectKind(StrEnum):
+    SKILL = "skill"
+    SKILLS = "skills"
+    PLUGIN = "plugin"
+    FILE = "file"
+
+
+class Problem(NamedTuple):
+    """One row of the list."""
+
+    kind: SubjectKind
+    subject_id: str
+    """The id of the skill or the plugin, the file's path, or what many skills share."""
+    subject: str
+    findings: tuple[Finding, ...]
+    """The gravest first."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.kind}:{self.subject_id}"
+
+    @property
+    def lead(self) -> Finding:
+        return self.findings[0]
+
+    @property
+    def skill_ids(self) -> list[str]:
+        return list(dict.fromkeys(found.skill_id for found in self.findings if found.skill_id))
+
+    @property
+    def digests(self) -> set[str]:
+        return set(map(_digest, self.findings))
+
+
+@dataclass(frozen=True)
+class ProblemList:
+    rows: tuple[Problem, ...] = ()
+    """Those that matter most come first. The dismissed are among them."""
+    dismissals: frozenset[str] = frozenset()
+
+    @cached_property
+    def open(self) -> list[Problem]:
+        return [row for row in self.rows if not self.is_dismissed(row)]
+
+    @cached_property
+    def dismissed(self) -> list[Problem]:
+        return list(filter(self.is_dismissed, self.rows))
+
+    @cached_property
+    def by_skill(self) -> dict[str, Problem]:
+        """The first open problem of each skill that has one."""
+        return {each: row for row in reversed(self.open) for each in row.skill_ids}
+
+    @cached_property
+    def by_plugin(self) -> dict[str, Problem]:
+        return {row.subject_id: row for row in self.open if row.kind is SubjectKind.PLUGIN}
+
+    def is_dismissed(self, problem: Problem) -> bool:
+        """Whether all that is wrong with it was dismissed. A new fault brings the row back."""
+        return bool(self.dismissals) and problem.digests <= self.dismissals
+
+
+def find_problems(catalog: Catalog, linter: Linter | None = None) -> ProblemList:
+    """The errors and warnings that are the user's to act on. A kept `linter` spares work."""
+    findings = [*(linter or Linter()).lint(catalog), *unsynced(catalog)]
+    rows = _Rows(catalog).of(found for found in findings if found.is_problem)
+    dismissals = frozenset[str]()
+    # A file that cannot be read hides nothing, and the next dismissal says what is wrong with it.
+    with suppress(StudioError):
+        dismissals = read_dismissals(catalog.world)
+    return ProblemList(tuple(sorted(rows, key=lambda row: _urgency(catalog, row))), dismissals)
+
+
+def problem_finder(give_way: Callable[[], None]) -> Callable[[Catalog], ProblemList]:
+    """`find_problems` for one catalog after another. It calls `give_way` as it goes."""
+    return partial(find_problems, linter=Linter(give_way=give_way))
+
+
+def toggle_dismissal(world: World, problems: ProblemList, problem: Problem) -> ProblemList:
+    """Dismiss a problem, or bring it back, and give the list as it then is."""
+    stored = read_dismissals(world)
+    if problems.is_dismissed(problem):
+        stored -= problem.digests
+    else:
+        stored |= problem.digests
+    write_dismissals(world, stored)
+    return replace(problems, dismissals=stored)
+
+
+def held_back_by(catalog: Catalog, skill: Skill) -> list[Finding]:
+    """What decides a skill's state, and then its errors and warnings, problems or not."""
+    findings = SkillChecker(catalog).of(skill)
+    deciding = [found for found in findings if found.cause is skill.cause]
+    others = [found for found in findings if found.is_problem and found not in deciding]
+    return deciding + others or findings
+
+
+class _Rows:
+    """Gathers findings into rows: one for a skill, a plugin, a file, or a cause that hits many."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._plugins = {plugin.id: plugin for plugin in catalog.survey.plugins}
+        self._is_read_only: dict[object, bool] = {}
+
+    def of(self, findings: Iterable[Finding]) -> Iterator[Problem]:
+        shared = defaultdict(list)
+        for found in filter(self._is_to_act_on, findings):
+            shared[self._shared_cause(found)].append(found)
+        rows = defaultdict(list)
+        for cause, group in shared.items():
+            count = len({found.skill_id for found in group})
+            if cause and count >= _FEWEST_IN_A_GROUP:
+                rows[SubjectKind.SKILLS, cause, plural(count, "skill")] = group
+                continue
+            for found in group:
+                rows[self._subject(found)].append(found)
+        for subject, group in rows.items():
+            yield Problem(*subject, tuple(sorted(group, key=self._gravity)))
+
+    def _is_to_act_on(self, found: Finding) -> bool:
+        skill = self._catalog.by_id.get(found.skill_id)
+        if skill is None:
+            return not found.skill_id
+        if found.cause is Cause.OVER_BUDGET:
+            # The budget's own line speaks for the rest.
+            return not self._is_strangers(skill) or bool(use_of(self._catalog, skill).times)
+        return not self._is_strangers(skill) or _breaks_a_skill(found)
+
+    def _is_strangers(self, skill: Skill) -> bool:
+        if skill.tier in OWN_TIERS:
+            return False
+        if skill.root not in self._is_read_only:
+            self._is_read_only[skill.root] = bool(read_only_reason(self._catalog, skill))
+        return self._is_read_only[skill.root]
+
+    def _shared_cause(self, found: Finding) -> str:
+        """What the finding would share with others of one cause; empty if it is the skill's own."""
+        skill = self._catalog.by_id.get(found.skill_id)
+        if skill is None:
+            return ""
+        info = CAUSES[found.cause]
+        if found.cause in _MENDED_TOGETHER or info.misplaced:
+            return found.code
+        is_from_settings = info.stage in (Stage.ENABLED, Stage.CALLABLE) and not skill.root.group
+        if is_from_settings and found.path != skill.path:
+            return f"{found.code} {found.path}"
+        return ""
+
+    def _subject(self, found: Finding) -> tuple[SubjectKind, str, str]:
+        skill = self._catalog.by_id.get(found.skill_id)
+        if skill is None:
+            for each in self._plugins.values():
+                if each.manifest.exists and found.path and found.path.is_relative_to(each.folder):
+                    return SubjectKind.PLUGIN, each.id, each.name
+            return SubjectKind.FILE, str(found.path), self._catalog.world.pretty(found.path or "")
+        plugin = self._plugins.get(skill.root.plugin_id)
+        if plugin and found.cause is not Cause.OVER_BUDGET:
+            is_of_whole = found.cause in (Cause.PLUGIN_STALE, plugin.cause)
+            if is_of_whole or self._is_strangers(skill):
+                return SubjectKind.PLUGIN, plugin.id, plugin.name
+        return SubjectKind.SKILL, skill.id, skill.name
+
+    def _gravity(self, found: Finding) -> tuple[int, bool, bool]:
+        skill = self._catalog.by_id.get(found.skill_id)
+        stops = CAUSES[found.cause].blocks or (skill is not None and found.cause is skill.cause)
+        # An update may mend all the rest.
+        return found.severity.rank, found.cause is not Cause.PLUGIN_STALE, not stops
+
+
+def _breaks_a_skill(found: Finding) -> bool:
+    """Whether it keeps a skill from loading or running, as against spoiling its wording."""
+    info = CAUSES[found.cause]
+    if found.severity is Severity.ERROR or info.blocks or found.cause in _SPOILS_A_RUN:
+        return True
+    if found.absent_file:
+        # The model carries on without a page, and cannot without a script.
+        return not found.absent_file.lower().endswith(".md")
+    return info.stage in _STAGES_OF_SET_UP and found.cause is not Cause.NAME_UNUSABLE
+
+
+def _urgency(catalog: Catalog, problem: Problem) -> tuple[object, ...]:
+    """A sort key: what touches every skill, then what holds back one in use, then severity."""
+    lead = problem.lead
+    skill = catalog.by_id.get(lead.skill_id)
+    if skill is None:
+        return (0, lead.severity.rank)
+    is_held_back = lead.cause is skill.cause
+    is_missed = is_held_back and bool(use_of(catalog, skill).times)
+    is_own = skill.tier in OWN_TIERS
+    return (1, not is_missed, lead.severity.rank, not is_own, not is_held_back, skill.name)
+
+
+def _digest(found: Finding) -> str:
+    """What a dismissal knows a finding by. An edit that only moves its line leaves it the same."""
+    # This cause's message has the budget's figures, which shift with every other skill.
+    message = "" if found.cause is Cause.OVER_BUDGET else found.message
+    known_by = repr((found.code, found.skill_id, str(found.path), message))
+    return hashlib.sha256(known_by.encode()).hexdigest()[:32]

@@ -1,0 +1,71 @@
+"""What the key that fixes would act on. Naming it is cheap; its choices are made on a thread."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from skill_studio.core.skill import Skill
+from skill_studio.diagnosis.finding import Finding
+from skill_studio.engine.catalog import Catalog
+from skill_studio.tui.state import AppState
+
+# The first frame needs none of these, so they are imported where they are used.
+if TYPE_CHECKING:
+    from skill_studio.services.problems import Problem
+    from skill_studio.services.remedies.remedy import Remedy
+
+
+class Fixable(NamedTuple):
+    title: str
+    about: str
+    """What is wrong, to stand above the choices."""
+    remedies: "Callable[[Catalog], Sequence[Remedy]] | None"
+    """`None` for the budget as a whole, which has a dialog of its own."""
+    finding: Finding | None = None
+    problem: "Problem | None" = None
+    """Its row in the list of problems, if it has one."""
+
+
+WHOLE_BUDGET = Fixable("", "", None)
+
+
+def of_problem(state: AppState, problem: "Problem") -> Fixable:
+    from skill_studio.present.problems import problem_sentence
+
+    about = problem_sentence(state.on_disk, problem)
+    return of_findings(problem.subject, problem.findings)._replace(about=about, problem=problem)
+
+
+def of_findings(name: str, findings: Sequence[Finding], file: str = "") -> Fixable:
+    return Fixable(name, findings[0].message, partial(_remedies, findings, file), findings[0])
+
+
+def of_selection(state: AppState) -> Fixable | None:
+    skill, plugin = state.selected, state.selected_plugin
+    if state.problems and plugin and plugin.id in state.problems.by_plugin:
+        return of_problem(state, state.problems.by_plugin[plugin.id])
+    return of_skill(state, skill) if skill else None
+
+
+def of_skill(state: AppState, skill: Skill) -> Fixable | None:
+    """The skill's problem, or else what keeps it from the model."""
+    if state.problems and (problem := state.problems.by_skill.get(skill.id)):
+        own = [found for found in problem.findings if found.skill_id == skill.id]
+        return of_findings(skill.name, own)._replace(problem=problem)
+    real = state.on_disk.by_id.get(skill.id)
+    if real and real.reasons:
+        return Fixable(real.name, real.reasons[0].text, partial(_ways_on, real))
+    return None
+
+
+def _remedies(findings: Sequence[Finding], file: str, catalog: Catalog) -> "list[Remedy]":
+    from skill_studio.services.remedies.choices import remedies_for
+
+    return remedies_for(catalog, findings, file)
+
+
+def _ways_on(skill: Skill, catalog: Catalog) -> "list[Remedy]":
+    from skill_studio.services.problems import held_back_by
+
+    findings = held_back_by(catalog, catalog.by_id.get(skill.id, skill))
+    return _remedies(findings, "", catalog) if findings else []

@@ -1,0 +1,83 @@
+"""The rest of the Skill view: its entry in the listing, and the text that the model gets."""
+
+from skill_studio.agents.registry import twin_of
+from skill_studio.core.secrets.text import Redaction
+from skill_studio.core.skill import Skill, Tier
+from skill_studio.core.text import estimate_tokens
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.preview import Preview, twin_difference
+from skill_studio.present.costs import budget_text
+from skill_studio.present.duplicates import difference_lines
+from skill_studio.present.lines import BLANK, Line, heading, line, warning_lines
+from skill_studio.present.show import detail_lines, listed_as, reason_lines
+from skill_studio.services.show import SkillPage
+from skill_studio.tui.paint.content import (
+    content_lines,
+    facts_line,
+    twin_line,
+    without_scratch_home,
+    without_secrets,
+)
+from skill_studio.tui.paint.highlight import source_lines
+from skill_studio.tui.paint.layout import width_of
+from skill_studio.tui.paint.no_skill import offer
+from skill_studio.tui.state import AppState
+
+_MOST_DIFFS = 3
+
+
+def entry_lines(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
+    """The entry, with the whole budget beside its cost where there is room."""
+    title, *rest = listed_as(catalog, skill)
+    whole = f" ▏{budget_text(catalog.listing)}"
+    if skill.id in catalog.entries and width_of(title.text, whole) < width:
+        end = len(title.text)
+        marks = [*title.marks(), (end, end + len(whole), "muted")]
+        title = title._replace(text=title.text + whole, stretches=marks)
+    return [title, *(each._replace(text=_redacted(each.text)) for each in rest)]
+
+
+def _redacted(text: str) -> str:
+    return Redaction(text, phrases=False).part()
+
+
+def text_lines(
+    catalog: Catalog, view: Preview, typed: str, width: int, *, shows_source: bool
+) -> list[Line]:
+    if not view.document.text:
+        return []
+    if shows_source:
+        source = source_lines("SKILL.md", _redacted(view.document.text), catalog.rules.parser)
+        return [heading("The file"), *source]
+    content = without_scratch_home(view.content, catalog.world)
+    # What stands in for a built-in skill's text says nothing of its size.
+    is_stand_in = view.skill.tier is Tier.BUNDLED and not view.skill.path
+    size = "" if is_stand_in else f"about {estimate_tokens(content.text):,} tokens"
+    can_run = view.skill.handles or view.skill.state.can_wake
+    lines = [heading("The model gets" if can_run else "The model would get", size)]
+    lines += [*facts_line(view, None, width), *warning_lines(view.warnings)]
+    lines += twin_line(twin_difference(catalog, twin_of(catalog.rules), view, typed))
+    return lines + content_lines(without_secrets(content))
+
+
+def file_lines(state: AppState, page: SkillPage) -> list[Line]:
+    """The fields, the files, and the other copies with their diff."""
+    lines = detail_lines(page._replace(other_copies=[]))
+    for copy in page.other_copies[:_MOST_DIFFS]:
+        if page.skill.path and copy.path:
+            lines += [BLANK, *difference_lines(page.catalog, page.skill, copy)]
+    if page.skill.path:
+        lines += [BLANK, offer(state, "review", "Review what it downloads, hides, reads and sends")]
+    return lines
+
+
+def server_lines(state: AppState, server: Skill) -> list[Line]:
+    return [
+        line((server.name, "title"), ("  MCP server", "muted")),
+        *reason_lines(server),
+        BLANK,
+        line((server.description, "accent")),
+        line(("From ", "muted"), state.world.pretty(server.path or ""), hang=6),
+        BLANK,
+        offer(state, "connect", "Connect, and list its skills and prompts"),
+    ]
