@@ -40,7 +40,11 @@ def difference_lines(catalog: Catalog, first: Skill, second: Skill) -> list[Line
         lines.append(line((f"{sign} {place}", f"bold {_DIFF_STYLES[sign]}"), hang=2))
     if not changes:
         return [*lines, line(("These two files are the same.", "muted"))]
-    return lines + [line((text, _DIFF_STYLES.get(text[:1], "")), hang=1) for text in changes]
+    # A long line that is the same in both would push the change out of sight.
+    return lines + [
+        line((text, _DIFF_STYLES.get(text[:1], "")), hang=1, wraps=not text.startswith(" "))
+        for text in changes
+    ]
 
 
 def rival_lines(first: Skill, second: Skill, reason: str) -> list[Line]:

@@ -52,7 +52,7 @@ PHRASES = {
     Cause.DESCRIPTION_COMMENT: "description ends at #",
     Cause.DESCRIPTION_CUT: "description too long",
     Cause.GARBLED_DESCRIPTION: "garbled description",
-    Cause.MISSPELT_KEY: "a misspelt field",
+    Cause.MISSPELT_KEY: "an ignored field",
     Cause.INVALID_VALUE: "an invalid value",
     Cause.REPEATED_KEY: "a repeated field",
     Cause.FULL_WIDTH_SEPARATOR: "a full-width sign",
@@ -76,10 +76,10 @@ PHRASES = {
     Cause.UNDECLARED_ARGUMENT: "undeclared argument",
     Cause.FORK_CANNOT_ASK: "a fork cannot ask",
     Cause.NOT_EXECUTABLE: "a script cannot run",
-    Cause.MISSING_FILE: "needs a missing file",
+    Cause.MISSING_FILE: "a missing file",
     Cause.RELATIVE_SCRIPT: "script is not found",
     Cause.MISSING_PROGRAM: "a program is missing",
-    Cause.CALLS_HIDDEN: "a call goes nowhere",
+    Cause.CALLS_HIDDEN: "calls an absent skill",
     Cause.HIDDEN_TEXT: "has invisible text",
 }
 """A few words for each cause that can be a problem, to follow a name in a narrow row."""

@@ -130,7 +130,7 @@ def trial_band(state: AppState, width: int) -> list[Line]:
     link = to_action("end_trial")
     end: list[Run] = [(f" {state.key('end_trial')}", "key on-warn", link)]
     end.append((" ends it ", "text on-warn", link))
-    text = f"{', '.join(parts)}. No file has changed."
+    text = f"{', '.join(parts)}, in this app only."
     return [spread([(" Simulated: ", f"{style} bold"), (text, style)], end, width)]
 
 

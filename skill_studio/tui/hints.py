@@ -30,14 +30,14 @@ def main_hints(state: AppState, view: View, focused: Widget | None) -> list[Hint
     if is_in_view:
         hints.append(hint("back", keymap, "tree"))
     elif state.selected:
-        hints.append(Hint(ENTER, "open"))
+        hints.append(Hint(ENTER, view.entry_word))
     return hints + [hint(name, keymap) for name in _shared(state)]
 
 
 def _shared(state: AppState) -> Iterator[str]:
     skill = state.selected
     if state.can_undo:
-        yield "undo"
+        yield from ("undo", "changes")
     if state.world.skills_dirs:
         yield from ("new", "publish")
     yield "filter"
@@ -47,8 +47,6 @@ def _shared(state: AppState) -> Iterator[str]:
         yield "edit"
     if state.problems and state.problems.open:
         yield "next_problem"
-    if state.can_undo:
-        yield "changes"
     if not state.world.skills_dirs:
         yield "new"
     yield from ("install", "project", "sets", "agent", "quit", "help")

@@ -38,7 +38,7 @@ def linked_files(markdown: Markdown) -> Iterator[Reference]:
         at = link.bracket
         if wording.is_stand_in(target) or markdown.block_at(at) or markdown.span_at(at):
             continue
-        if not wording.is_example(markdown, at) and not wording.allows_absence(markdown, at):
+        if not wording.is_example(markdown, at) and not wording.allows_absent_link(markdown, at):
             opening = at - len(markdown.before(at).rpartition("[")[2]) - 1
             is_ordered = wording.role_in_prose(markdown, max(opening, 0)) is not Role.NAMED
             role = Role.READ if is_ordered else Role.NAMED

@@ -69,6 +69,7 @@ _INTRODUCES = lazy_pattern(
 )
 _INDEXES = lazy_pattern(r"\s*(?:(?:[-*]|[0-9]+\.) (?:[^:：]{1,60}[:：]\W{0,3})?|.*\| *)[`*]{0,3}")
 _DESCRIBED = lazy_pattern(r"[`*]{0,3} *(?:\|.*|[-–—:：] ?[^()（）]+)?")
+_SENTENCE_END = lazy_pattern(r"[.!?] (?=[A-Z])|。")
 _BULLETS = ("- ", "* ")
 _LIST_REACH = 600
 _MOST_MENTIONS = 20
@@ -180,6 +181,12 @@ def _has_absence_cue(words: str) -> bool:
 def allows_absence(markdown: Markdown, offset: int) -> bool:
     """Whether the line allows for a file that is not there."""
     return _has_absence_cue(f"{_lead(markdown, offset)} {markdown.line_around(offset)}")
+
+
+def allows_absent_link(markdown: Markdown, offset: int) -> bool:
+    """The same for a link, which a sentence that has ended before it does not excuse."""
+    sentence = _SENTENCE_END.split(markdown.before(offset))[-1]
+    return _has_absence_cue(f"{_lead(markdown, offset)} {sentence}{markdown.after(offset)}")
 
 
 def _lead(markdown: Markdown, offset: int) -> str:

@@ -104,7 +104,7 @@ def lost_to_comment(subject: Subject) -> Iterator[Finding]:
         below = None if comment else _NEXT_LINE.match(subject.text, end)
         if kept and below and below["indent"] and _goes_on_as_comment(below["words"]):
             shown = _shown_end(f"{kept} {below['words']}", below["words"])
-            message = f'A # starts a comment in {key}, which loses "{shown}".'
+            message = _comment_message(key, shown)
             yield subject.finding(DESCRIPTION_COMMENT, message, below.span("words"))
         is_remark = comment.startswith("# ") and (
             kept.endswith((".", "。", "!", "?", "]")) or rest.startswith("  ")
@@ -116,8 +116,13 @@ def lost_to_comment(subject: Subject) -> Iterator[Finding]:
                 whole = f" {whole}"
             fix = subject.fix([TextChange(start, stop, whole)]) if "\n" not in kept else None
             shown = _shown_end(kept + rest, comment)
-            message = f'A # starts a comment in {key}, which loses "{shown}".'
+            message = _comment_message(key, shown)
             yield subject.finding(DESCRIPTION_COMMENT, message, (stop - len(comment), stop), fix)
+
+
+def _comment_message(key: str, lost: str) -> str:
+    lost = lost.removesuffix(".")
+    return f'A # starts a comment in {key}, so the model never sees "{lost}".'
 
 
 def _goes_on_as_comment(text: str) -> bool:

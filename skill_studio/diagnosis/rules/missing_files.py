@@ -112,7 +112,7 @@ def _with_fix(
         if not (is_for_model and is_inside and lookup.outcome is Outcome.ELSEWHERE):
             return found
         better = lookup.file.removeprefix(f"{folder}/")
-        found = found._replace(advice=f"Write {better}, as another agent reads this file too.")
+        found = found._replace(advice=f"Change the path to {better}, which suits every agent.")
     return found._replace(fix=_respelt(catalog, skill, reference, place, better))
 
 

@@ -30,6 +30,7 @@ class Way(StrEnum):
     LINK = "mend link…"
     UNLINK = "copy file"
     CREATE = "create file"
+    DROP_LINK = "remove link"
     SCRIPT = "let it run"
     PATTERN = "mend paths…"
     ADD_PATHS = "add paths"
@@ -163,7 +164,7 @@ def _ways_with_its_text(group: FindingGroup, skill: Skill) -> Iterator[Way]:
     if group.is_misencoded:
         yield Way.CONVERT
     elif any(found.absent_file for found in group.findings):
-        yield Way.CREATE
+        yield from (Way.CREATE, Way.DROP_LINK)
     elif group.first_fix or fields.error:
         return
     elif cause is Cause.PATHS_NEVER_MATCH:

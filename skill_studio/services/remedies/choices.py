@@ -111,7 +111,8 @@ def _fix(catalog: Catalog, groups: Sequence[FindingGroup]) -> Iterable[Remedy]:
     if len(groups) > 1:
         label = f"Fix {plural(len(fixed), 'problem')} at once"
     elif len(skills) == 1 and len(groups[0].findings) == len(fixed) > 1:
-        label += f" in {len(fixed):,} places"
+        places = {step for found in fixed if found.fix for step in found.fix.steps}
+        label += f" in {len(places):,} places"
     yield Remedy(label, gain, replace(plan, title=f"Fix {listed(skills)}") if skills else plan)
 
 
@@ -169,6 +170,7 @@ _MAKERS: dict[Way, Callable[[FindingGroup], Iterable[Remedy]]] = {
     Way.PATTERN: patterns.nearest_patterns,
     Way.ADD_PATHS: patterns.adding_paths,
     Way.KEY: text.for_each_skill(text.mending_key),
+    Way.DROP_LINK: text.for_each_skill(text.dropping_links),
     Way.UNHIDE: text.for_each_skill(text.unhiding),
     Way.APPROVE: text.for_each_skill(text.approving),
     Way.CALL: text.mending_call,

@@ -22,8 +22,8 @@ from skill_studio.services.transfer import copy_as_plan
 from skill_studio.sources.reader import located
 
 _OWNERS = {Tier.USER: "your own", Tier.PROJECT: "the project's", Tier.PLUGIN: "the plugin's"}
-_REACH = {
-    Tier.USER: " That holds in every project.",
+_ALSO_LOST_TO = {
+    Tier.USER: " Your other projects lose it too.",
     Tier.PROJECT: " Teammates lose it too, once you commit that.",
 }
 _MOST_COPIED = 3
@@ -40,7 +40,7 @@ def keeping_one(group: FindingGroup) -> Iterator[Remedy]:
         gain = f"{plural(len(spares), 'spare copy', 'spare copies')} go to the trash."
         if any(spare.tier is Tier.USER for spare in spares):
             gain += " Your own leave every project."
-        yield Remedy("Keep one copy of each", gain, remove_plan(catalog, spares))
+        yield Remedy("Keep one copy of each", gain, remove_plan(catalog, spares), is_a_loss=True)
     if (pair := pairs[0]) is None:
         return
     for kept, spare in (pair, pair[::-1]):
@@ -51,7 +51,7 @@ def keeping_one(group: FindingGroup) -> Iterator[Remedy]:
         if all(_can_go(catalog, each, kept) for each in leaving):
             label = f"Keep {_called(catalog, kept, spare)}"
             gain = _keeping_gain(catalog, kept, leaving)
-            yield Remedy(label, gain, remove_plan(catalog, leaving), compares=pair)
+            yield Remedy(label, gain, remove_plan(catalog, leaving), compares=pair, is_a_loss=True)
     if cause is Cause.NEAR_COPY:
         for skill in reversed(pair):
             yield from (each._replace(compares=pair) for each in switching_one_off(catalog, skill))
@@ -91,7 +91,7 @@ def _called(catalog: Catalog, skill: Skill, other: Skill | None) -> str:
 def _keeping_gain(catalog: Catalog, kept: Skill, leaving: Sequence[Skill]) -> str:
     places = " and ".join(catalog.world.pretty(item_of(each)) for each in leaving)
     gain = f"{places} {'goes' if len(leaving) == 1 else 'go'} to the trash."
-    gain += "".join(dict.fromkeys(_REACH.get(each.tier, "") for each in leaving))
+    gain += "".join(dict.fromkeys(_ALSO_LOST_TO.get(each.tier, "") for each in leaving))
     if kept.state is State.SHADOWED:
         return f"{kept.name} runs this copy from now on. {gain}"
     if leaving[0].state is State.SHADOWED:
@@ -114,8 +114,9 @@ def renaming(group: FindingGroup) -> Iterator[Remedy]:
                 yield Remedy(f"Rename it to {name}", f"It then goes by {name}.", plan)
                 continue
             gain = f"Both copies stay, and each has its own name: {rest.name} and {name}."
+            gain += " The model may then pick either."
             if one.tier is Tier.USER:
-                gain += _REACH[Tier.USER]
+                gain += " The new name holds in every project."
             whose = _OWNERS.get(one.tier, "it") if one.tier is not rest.tier else "it"
             whose = "the other" if whose == "it" and one is other else whose
             yield Remedy(f"Rename {whose} to {name}", gain, plan, compares=(rest, one))

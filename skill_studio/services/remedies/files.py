@@ -66,7 +66,8 @@ def removing(group: FindingGroup) -> Iterator[Remedy]:
         if skill.root.path in folder.parents
     )
     plan = remove_plan(catalog, skills)
-    yield Remedy(label, gain, replace(plan, operations=(*plan.operations, *emptied)))
+    plan = replace(plan, operations=(*plan.operations, *emptied))
+    yield Remedy(label, gain, plan, is_a_loss=noun != "link")
 
 
 def mending_link(group: FindingGroup) -> Iterator[Remedy]:
@@ -77,8 +78,9 @@ def mending_link(group: FindingGroup) -> Iterator[Remedy]:
     row = lock.row_for(item_of(skill).name) if lock else None
     if lock and row and row.can_be_fetched and is_covered(lock.path, item_of(skill)):
         yield SYNC
+    targets = list(islice(_likely_targets(catalog, skill, link), _MOST_TARGETS)) if link else []
     if link:
-        for target in islice(_likely_targets(catalog, skill, link), _MOST_TARGETS):
+        for target in targets:
             shown = catalog.world.pretty(target)
             text = link_text(catalog, Path(real(link.parent)), target)
             plan = Plan(f"Aim {skill.name} at {shown}", (Remove(link), Link(link, text)))
@@ -86,7 +88,8 @@ def mending_link(group: FindingGroup) -> Iterator[Remedy]:
             if any(target.is_relative_to(real(each.folder)) for each in catalog.survey.plugins):
                 gain += " An update of that plugin may break the link again."
             yield Remedy(f"Aim it at {shown}", gain, plan)
-    yield from removing(group)
+    lead = "" if targets else "We found nothing of that name to aim it at. "
+    yield from (each._replace(gain=lead + each.gain) for each in removing(group))
 
 
 def _likely_targets(catalog: Catalog, skill: Skill, link: Path) -> Iterator[Path]:
@@ -156,8 +159,8 @@ def creating(group: FindingGroup) -> Iterator[Remedy]:
         sources = first_few([catalog.world.pretty(each.source) for each in copies], _MOST_TARGETS)
         gain = f"Another copy of the skill has {sources}."
         yield Remedy(f"Copy {what} here", gain, Plan(f"Add {what}", tuple(copies)))
-    gain = f"The model finds {first_few(names, _MOST_TARGETS)}, but empty until you fill it in."
-    yield Remedy(f"Create {what}", gain, combined(f"Add {what}", new.values()), editor)
+    gain = f"The model finds {first_few(names, _MOST_TARGETS)}, empty until you fill it in."
+    yield Remedy(f"Start writing {what}", gain, combined(f"Add {what}", new.values()), editor)
 
 
 def _from_namesakes(catalog: Catalog, skill: Skill, folder: Path, name: str) -> Iterator[Copy]:

@@ -38,3 +38,5 @@ class Remedy(NamedTuple):
     """The file to open once the plan is applied."""
     compares: tuple[Skill, Skill] | None = None
     """The two copies whose diff helps to choose."""
+    is_a_loss: bool = False
+    """It takes away something that may be wanted, and so is never the choice by default."""

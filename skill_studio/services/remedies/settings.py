@@ -109,12 +109,14 @@ def plugins_at_fault(group: FindingGroup) -> Iterator[Remedy]:
 def switching_off(catalog: Catalog, plugins: Sequence[Plugin]) -> Iterator[Remedy]:
     ids = {plugin.id for plugin in plugins}
     what = _what([plugin.name for plugin in plugins], "plugin")
+    is_in_use = any(plugin_cost(catalog, plugin).uses != 0 for plugin in plugins)
     for scope, where in _SCOPES.items():
         with suppress(StudioError):
             plan = plugin_plan(catalog, plugins, False, scope)
             after = catalog_after(catalog, plan)
             if all(each.state is State.OFF for each in after.survey.plugins if each.id in ids):
-                yield Remedy(f"Switch {what} off {where}", _loss(catalog, after, plugins), plan)
+                gain = _loss(catalog, after, plugins)
+                yield Remedy(f"Switch {what} off {where}", gain, plan, is_a_loss=is_in_use)
 
 
 def _what(names: Sequence[str], noun: str) -> str:

@@ -27,6 +27,7 @@ _TOOLS = "allowed-tools"
 _MOST_AT_ONCE = 100
 _MOST_ROUNDS = 10
 _OPTIONAL = " (if it is available)"
+_LINK = re.compile(r"!?\[(?P<words>[^\[\]]{1,200})\]\([^()]{1,400}\)")
 _REST_OF_A_CALL = re.compile(r"[`*_\"')]*(?: (?:skill|command)\b)?")
 
 
@@ -114,6 +115,22 @@ def mending_key(text: OwnFile, findings: Sequence[Finding]) -> Iterator[Remedy]:
         removal = text.remedy(f"Remove {brief(key, 25)}", gain, text.with_field(key, None))
         # Whoever writes `tools` likely wants a limit, and the rename would grant the opposite.
         yield from removal + choices if found.key == _TOOLS else choices + removal
+
+
+def dropping_links(text: OwnFile, findings: Sequence[Finding]) -> list[Remedy]:
+    """Leaving only the words of the links to files that are not there."""
+    lines = text.data.decode("utf-8", "surrogateescape").split("\n")
+    places = {(each.line, each.column) for each in findings if each.path == text.path}
+    count = 0
+    for number, column in sorted(places, reverse=True):
+        row = lines[number - 1] if number and number <= len(lines) else ""
+        for link in _LINK.finditer(row):
+            if number and link.end("words") < column <= link.end():
+                lines[number - 1] = row[: link.start()] + link["words"] + row[link.end() :]
+                count += 1
+    gain = "The words stay, and no longer send the model to a file."
+    label = "Remove the link" if count == 1 else "Remove the links"
+    return text.remedy(label, gain, "\n".join(lines).encode("utf-8", "surrogateescape"))
 
 
 def unhiding(text: OwnFile, findings: Sequence[Finding]) -> list[Remedy]:

@@ -71,7 +71,10 @@ class FitDialog(Dialog[FitProposal]):
             return spread([UNTICKED, (name, "muted strike"), ("  struck out", "muted")], [], width)
         would_take = f"{row.wanted:,}" if row.wanted != row.sent else ""
         figures = _figures(f"{row.sent:,}", would_take) if row.wanted else ""
-        return spread([TICKED, name, (f"  {row.why}", "muted")], [figures], width)
+        why = row.why
+        if width_of(TICKED, name, why, figures) + 3 > width:
+            why = why.partition(", ")[0]
+        return spread([TICKED, name, (f"  {why}", "muted")], [figures], width)
 
     def _outcome(self) -> list[Line]:
         proposal = self.proposal

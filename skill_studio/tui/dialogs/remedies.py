@@ -20,16 +20,30 @@ from skill_studio.tui.widgets.row_list import RowList
 
 _MOST_ABOUT_ROWS = 3
 _TALLEST_LIST = 9
+_UNDECIDED = "This one is yours to decide. Pick with ↓ or a number."
 
 
 class ShownRemedy(NamedTuple):
-    remedy: Remedy
+    remedy: Remedy | None
+    """`None` for the row on which the dialog waits, where no choice is safe to take unread."""
     lines: list[Line]
 
 
-def shown_remedy(catalog: Catalog, remedy: Remedy) -> ShownRemedy:
-    """The remedy with all that is to be read before choosing it. It reads the disk."""
-    lines = [line((remedy.gain, "ok"))]
+def shown_remedies(catalog: Catalog, remedies: Sequence[Remedy]) -> list[ShownRemedy]:
+    """The dialog's rows. It reads the disk."""
+    rows = [_shown(catalog, remedy) for remedy in remedies]
+    if not (remedies and remedies[0].is_a_loss):
+        return rows
+    if copies := remedies[0].compares:
+        return [ShownRemedy(None, difference_lines(catalog, *copies)), *rows]
+    return [ShownRemedy(None, [line((f"With 1: {remedies[0].gain}", "warn"))]), *rows]
+
+
+def _shown(catalog: Catalog, remedy: Remedy) -> ShownRemedy:
+    """The remedy with all that is to be read before choosing it."""
+    lines = [line((remedy.gain, "warn" if remedy.is_a_loss else "ok"))]
+    if remedy.then:
+        lines.append(line(("The editor opens next.", "bold")))
     if remedy.compares:
         lines += [BLANK, *difference_lines(catalog, *remedy.compares)]
     match remedy.step:
@@ -61,6 +75,7 @@ class RemedyDialog(Dialog[Remedy]):
         self.about.fits_content = True
         self.about.show(partial(_about, about))
         self.about.display = bool(about)
+        self._numbered = [each for each in remedies if each.remedy]
         self.choices = RowList(self._paint, id)
         self.choices.show(remedies)
         self.choices.styles.height = min(len(remedies), _TALLEST_LIST)
@@ -71,8 +86,10 @@ class RemedyDialog(Dialog[Remedy]):
         return self.about, self.choices, self.outcome
 
     def _paint(self, shown: ShownRemedy, width: int) -> Line:
-        number = next(at for at, each in enumerate(self.choices.rows, 1) if each is shown)
         sign = "▸" if shown is self.choices.current else " "
+        if shown.remedy is None:
+            return line((f"{sign} ", "key"), (fitted(_UNDECIDED, width - 2), "muted"))
+        number = self._numbered.index(shown) + 1
         return line((f"{sign} {number} ", "key"), fitted(shown.remedy.label, width - 4))
 
     @on(RowList.Moved)
@@ -82,10 +99,14 @@ class RemedyDialog(Dialog[Remedy]):
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
-        self.answer(self.choices.current.remedy if self.choices.current else None)
+        if self.choices.current and (remedy := self.choices.current.remedy):
+            self.answer(remedy)
+        else:
+            self.notify(_UNDECIDED, timeout=2)
 
     def action_go_to(self, number: int) -> None:
-        self.choices.move_to(number - 1)
+        if number <= len(self._numbered):
+            self.choices.move_to(self.choices.rows.index(self._numbered[number - 1]))
 
     def action_read(self, pages: int) -> None:
         self.outcome.action_page(pages)

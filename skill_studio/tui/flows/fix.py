@@ -7,7 +7,7 @@ from skill_studio.services.fit import Proposer, prepare
 from skill_studio.services.problems import Problem, toggle_dismissal
 from skill_studio.services.remedies.remedy import CopyCommand, OpenEditor, Remedy, RunAction
 from skill_studio.tui.dialogs.fit import FitDialog
-from skill_studio.tui.dialogs.remedies import RemedyDialog, ShownRemedy, shown_remedy
+from skill_studio.tui.dialogs.remedies import RemedyDialog, ShownRemedy, shown_remedies
 from skill_studio.tui.fixables import Fixable
 from skill_studio.tui.flows.edit import EditFlows
 from skill_studio.tui.flows.flow import Flows, apply_agreed, carry_out
@@ -54,7 +54,7 @@ class FixFlows(Flows):
         remedies = list(fixable.remedies(catalog)) if fixable.remedies else []
         if fixable.problem and (problems := self.state.problems):
             remedies.append(_BRING_BACK if problems.is_dismissed(fixable.problem) else _DISMISS)
-        return [shown_remedy(catalog, remedy) for remedy in remedies]
+        return shown_remedies(catalog, remedies)
 
     def _real_catalog(self) -> Catalog:
         return self.state.without_trials() if self.state.is_trying else self.catalog

@@ -48,6 +48,7 @@ FUNNEL_LINKS = {
 DETAIL_ROWS = 4
 _ROOMY = 64
 _PHRASE_WIDTH = 22
+_SHORT_PHRASE = 14
 _WIDEST_NAMES = 34
 _ACTION_WIDTH = 16
 _LONGEST_GAUGE = 40
@@ -100,6 +101,8 @@ class OverviewLayout:
         if not action:
             return painted
         key = f"{self.state.key('fix')}  " if is_current else ""
+        if row.key == BUDGET and not is_current:
+            key = f"{self.state.key('fit')}  "
         tail = f"{key}{action}".rjust(self.width - width_of(painted.text) - 1)
         start, end = len(painted.text), len(painted.text) + len(tail)
         marks = [*painted.marks(), (start, end, "key" if is_current else "accent")]
@@ -154,7 +157,10 @@ class OverviewLayout:
             detail += f" All would take {listing.wanted:,}. The model seldom picks a skill"
             row = row._replace(action="make room", detail=f"{detail} that it knows only by name.")
         yield row
-        for text in wrapped(context_sentence(self.catalog), self.width):
+        sentence = context_sentence(self.catalog)
+        if listing.cut_count:
+            sentence = f"Their descriptions do not fit. {sentence}"
+        for text in wrapped(sentence, self.width):
             yield OverviewRow(line((text, "muted")))
 
     def _problems(self, shows_dismissed: bool) -> Iterator[OverviewRow]:
@@ -202,8 +208,9 @@ class OverviewLayout:
     def _unused(self) -> Iterator[OverviewRow]:
         idle = self.summary.idle_plugins
         if idle:
-            yield OverviewRow(heading(UNUSED_TITLE))
-        column = self._column([cost.name for cost in idle])
+            unit = "" if self.is_roomy else f"in {self.catalog.listing.unit_word}"
+            yield OverviewRow(heading(UNUSED_TITLE, unit))
+        column = self._column([cost.name for cost in idle], _SHORT_PHRASE)
         for cost in idle:
             assert cost.plugin
             text = sent_text(self.catalog.listing, cost.sent, cost.wanted)
@@ -220,7 +227,7 @@ class OverviewLayout:
         if not since.changes:
             yield OverviewRow(line((NO_CHANGES, "muted")), "same", opens="view_requests")
         shown = since.changes[:_MOST_CHANGES]
-        column = self._column([each.name for each in shown])
+        column = self._column([each.name for each in shown], _SHORT_PHRASE)
         for each in shown:
             phrase = CHANGE_PHRASES[each.change]
             painted = self._entry(("~ ", "accent"), each.name, column, phrase, each.explanation)
@@ -235,14 +242,14 @@ class OverviewLayout:
                 line((f"  and {more:,} more", "muted")), "more", opens="view_requests"
             )
 
-    def _column(self, names: Sequence[str]) -> int:
+    def _column(self, names: Sequence[str], phrase: int = _PHRASE_WIDTH) -> int:
         """The width at which most rows go on after their name. A longer name pushes its row."""
-        widest = _WIDEST_NAMES if self.is_roomy else self.width - _PHRASE_WIDTH - 3
+        widest = _WIDEST_NAMES if self.is_roomy else self.width - phrase - 3
         return max((width for width in map(width_of, names) if width <= widest), default=0)
 
     def _entry(self, sign: Run, name: str, column: int, phrase: str, sentence: str = "") -> Line:
         width = self.width - _ACTION_WIDTH if self.is_roomy else self.width
-        room = min(max(width_of(name), column), width - _PHRASE_WIDTH // 2)
+        room = min(max(width_of(name), column), width - min(len(phrase), _SHORT_PHRASE) - 4)
         start = [sign, (fitted_name(name, room), "bold"), "  " if self.is_roomy else " "]
         if sentence and width - width_of(*start) > 3 * _PHRASE_WIDTH:
             return spread([*start, phrase.ljust(_PHRASE_WIDTH), (sentence, "muted")], [], width)

@@ -27,17 +27,21 @@ from skill_studio.tui.widgets.page import Page
 from skill_studio.tui.widgets.row_list import RowList
 
 _STEP = 500
-_SUMMARY_ROWS = 5
 _MOST_DIGITS = 9
 _NOTHING_LISTED = "Nothing is listed. n writes a skill, and i installs one."
 # A pattern for each tier, so that the stacked bar reads without colour.
 _FILLS = dict(zip(Tier, "▒▓█▓█▒", strict=True))
 
 
+def _unbroken(words: str, style: str) -> Run:
+    return words.replace(" ", "\xa0") + "  ", style
+
+
 class BudgetView(View):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.summary = Banner(id="allocation")
+        self.summary = Page(id="allocation", can_focus=False)
+        self.summary.fits_content = True
         self.table = BudgetTable()
         self.heading = Banner(id="budget-heading")
         self.entries: RowList[BudgetRow] = RowList(self._paint, lambda row: row.key, id="entries")
@@ -50,7 +54,6 @@ class BudgetView(View):
 
     def show(self) -> None:
         report = budget_report(self.state.start)
-        self.summary.styles.height = _SUMMARY_ROWS + (2 if unit_note(report.catalog.listing) else 0)
         self.summary.show(partial(self._summary, report))
         self.entries.show(self.table.rows(report))
         # A column is left for the scroll bar, whether or not it shows.
@@ -76,27 +79,24 @@ class BudgetView(View):
         if cells and excess > 0:
             cells[max(cells, key=cells.__getitem__)] -= excess
         stack = [(_FILLS[tier] * count, TIER_STYLES[tier]) for tier, count in cells.items()]
-        legend: list[Run] = [
-            (f"{_FILLS[tier]} {tier.label} {costs[tier]:,}  ", TIER_STYLES[tier]) for tier in cells
+        legend = [
+            _unbroken(f"{_FILLS[tier]} {tier.label} {costs[tier]:,}", TIER_STYLES[tier])
+            for tier in cells
         ]
         if listing.line_breaks:
-            legend.append((f"{LINE_BREAKS} {listing.line_breaks:,}  ", "muted"))
+            legend.append(_unbroken(f"{LINE_BREAKS} {listing.line_breaks:,}", "muted"))
         figures = figure_runs(report)
         if report.model and width_of(*figures, subject) > width:
-            legend.insert(0, (f"{report.model.name}  ", "secondary", to_action("model")))
+            legend.append((report.model.name, "secondary", to_action("model")))
             subject = ""
-        fitting = len(legend)
-        # The two spaces after the last entry may run off the edge.
-        while fitting and width_of(*legend[:fitting]) > width + 2:
-            fitting -= 1
-        return [
+        lines = [
             spread(figures, [subject], width),
             line(*stack, ("░" * (width - sum(cells.values())), "faint")),
-            line(*legend[:fitting]),
-            line(*legend[fitting:]),
+            line(*legend),
             line(*verdict_runs(report)),
-            line((unit_note(listing), "muted")),
         ]
+        note = unit_note(listing)
+        return [*lines, line((note, "muted"))] if note else lines
 
     def _paint(self, row: BudgetRow, _width: int) -> Line:
         return self.table.paint(row, self.entries.size.width - 1, self.state.tried_levels)

@@ -74,6 +74,10 @@ def _quoted(text: str, most: int | None = None) -> list[Line]:
     return lines
 
 
+def _opens_turn(shown: Line, number: str) -> bool:
+    return shown.gutter != _QUOTE and shown.text.startswith(number)
+
+
 def _link(step: str) -> Run:
     return step, "primary", Hyperlink("step", step)
 
@@ -143,16 +147,20 @@ class PoolsView(View):
         counts = funnel(catalog)
         note = f"{counts.standby:,}"
         if undiscovered := sum(skill.state is State.UNDISCOVERED for skill in waiting):
-            note += f", with {undiscovered:,} undiscovered"
+            note += f", {undiscovered:,} of them undiscovered"
         self.pools[_WAITING].show(waiting)
         self.pools[_LISTED].show(listed)
         self.titles[_WAITING].show(partial(_title, _WAITING, note))
         self.titles[_LISTED].show(partial(_title, _LISTED, f"{counts.listed:,} listed"))
-        self.turns.show(self._conversation())
+        lines = self._conversation()
+        self.turns.show(lines)
         if self._turns_shown != len(conversation.turns):
             self._turns_shown = len(conversation.turns)
             self.pools[_LISTED].move_to(0, quietly=True)
-            self.turns.action_jump(1)
+            # The last step comes to the top, with what it woke.
+            last = f"{len(conversation.turns)} "
+            starts = (at for at, each in enumerate(lines) if _opens_turn(each, last))
+            self.turns.go_to_line(next(starts, 0))
 
     def show_selected(self) -> None:
         """Do nothing: the pools are the same whichever skill is selected."""

@@ -42,6 +42,7 @@ class SkillView(View):
         Binding("up", "field_above"),
     ]
     takes_focus = False
+    entry_word = "try it"
 
     def __init__(self, state: AppState) -> None:
         super().__init__(state)

@@ -17,6 +17,8 @@ class View(Vertical):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("left,h", "to_tree", id="fold")]
     takes_focus = True
     """Whether opening it puts the focus in it. If not, the tree is the list that it follows."""
+    entry_word = "open"
+    """What Enter in the tree does, for the key bar."""
 
     class Changed(Message):
         """Its rows, or what its keys can do, have changed."""

@@ -38,6 +38,9 @@ class Page(Scroller):
             self._subject = subject
             self.go_to(0)
 
+    def go_to_line(self, number: int) -> None:
+        self.go_to(self._first_rows[min(number, len(self.lines))])
+
     def on_resize(self) -> None:
         if self._width != self.size.width - 1:
             self._lay_out()
