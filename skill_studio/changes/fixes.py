@@ -12,10 +12,10 @@ from skill_studio.changes.plan import (
     Link,
     Operation,
     Plan,
-    Prune,
     Remove,
     Splice,
     Write,
+    pruning,
     spliced,
     subject_of,
 )
@@ -128,8 +128,12 @@ class _Chosen:
             operations += _linked(catalog, link)
         operations += relocation(catalog, self.moves)
         # A category folder that is left empty would be the next problem.
-        for source, target in self.moves.items():
-            operations += (Prune(each) for each in source.parents if target.parent in each.parents)
+        operations += pruning(
+            each
+            for source, target in self.moves.items()
+            for each in source.parents
+            if target.parent in each.parents
+        )
         return tuple(operations)
 
     def _collides(self, step: FixStep) -> bool:

@@ -163,6 +163,11 @@ class Plan:
         return {each.path: each.new for each in self.operations if isinstance(each, Write)}
 
 
+def pruning(folders: Iterable[Path]) -> list[Prune]:
+    """Removing those of the folders that are left empty: each once, and the deepest first."""
+    return [Prune(each) for each in sorted(set(folders), reverse=True)]
+
+
 def combined(title: str, plans: Iterable[Plan]) -> Plan:
     """Several plans as one change. Edits to one settings file belong in one `settings_plan`."""
     parts = list(plans)

@@ -79,6 +79,10 @@ def _real_roots(catalog: Catalog) -> dict[Tier, tuple[str, ...]]:
     }
 
 
+def is_movable(catalog: Catalog, skill: Skill) -> bool:
+    return immovable_reason(catalog, skill) is None
+
+
 def require_movable(catalog: Catalog, skills: Sequence[Skill]) -> None:
     for skill in skills:
         if reason := immovable_reason(catalog, skill):

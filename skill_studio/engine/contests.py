@@ -6,7 +6,9 @@ from typing import Literal, NamedTuple
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
+from skill_studio.sources.folders import supporting_files
 
+_MOST_FILES = 500
 _KINDS: dict[str, Literal["name", "file"]] = {
     Cause.SHADOWED: "name",
     Cause.RENAMED: "name",
@@ -62,3 +64,31 @@ def difference(catalog: Catalog, winner: Skill, loser: Skill) -> list[str]:
     if before == after and old.splitlines() != new.splitlines():
         return ["@@ only hidden values differ @@"]
     return list(unified_diff(before, after, lineterm="", n=2))[2:]
+
+
+class OtherFiles(NamedTuple):
+    """How the files beside two copies differ, by their paths inside the folders."""
+
+    only_in_first: list[str]
+    only_in_second: list[str]
+    changed: list[str]
+    is_partial: bool
+    """A folder has too many files to compare them all."""
+
+
+def other_files(first: Skill, second: Skill) -> OtherFiles:
+    from filecmp import cmpfiles
+
+    ours, theirs = (_beside(skill) for skill in (first, second))
+    changed: list[str] = []
+    if first.folder and second.folder:
+        _, differing, unread = cmpfiles(first.folder, second.folder, ours & theirs, shallow=False)
+        changed = sorted(differing + unread)
+    is_partial = max(len(ours), len(theirs)) >= _MOST_FILES - 1
+    return OtherFiles(sorted(ours - theirs), sorted(theirs - ours), changed, is_partial)
+
+
+def _beside(skill: Skill) -> set[str]:
+    if not (skill.path and skill.folder) or skill.folder == skill.root.path:
+        return set()
+    return set(supporting_files(skill.folder, _MOST_FILES)) - {skill.path.name}

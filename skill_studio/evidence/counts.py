@@ -6,10 +6,11 @@ which decides who keeps a description, is the agent's score.
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 
 from skill_studio.core.skill import Kind, Skill, State
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.survey import UseCount
+from skill_studio.engine.survey import Survey, UseCount
 
 _HIDDEN = (State.SHADOWED, State.DUPLICATE)
 
@@ -17,6 +18,12 @@ _HIDDEN = (State.SHADOWED, State.DUPLICATE)
 def keeps_counts(catalog: Catalog) -> bool:
     """Whether the agent keeps counts that we read. Without them, nothing can be called unused."""
     return catalog.survey.use_counts is not None
+
+
+def after_one_use(catalog: Catalog, skills: Iterable[Skill]) -> Survey:
+    """The survey as it would be just after each of the skills was used once more."""
+    scores = {skill.name: use_of(catalog, skill).times + 1.0 for skill in skills}
+    return replace(catalog.survey, usage={**catalog.survey.usage, **scores})
 
 
 def use_of(catalog: Catalog, skill: Skill) -> UseCount:

@@ -1,13 +1,15 @@
 """Copies of one name, and rivals, side by side."""
 
+from skill_studio.core.phrases import first_few
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import one_line
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.contests import Contest, difference
+from skill_studio.engine.contests import Contest, difference, other_files
 from skill_studio.present.lines import BLANK, Line, Run, heading, joined, line, to_skill
 from skill_studio.present.states import TIER_STYLES, glyph
 
 _MOST_DIFFS = 5
+_MOST_FILES_NAMED = 8
 _LONGEST_DESCRIPTION = 1_500
 _DIFF_STYLES = {"+": "ok", "-": "bad", "@": "muted", "\\": "muted"}
 
@@ -38,8 +40,18 @@ def difference_lines(catalog: Catalog, first: Skill, second: Skill) -> list[Line
     for sign, skill in (("-", first), ("+", second)):
         place = catalog.world.pretty(skill.path) if skill.path else skill.name
         lines.append(line((f"{sign} {place}", f"bold {_DIFF_STYLES[sign]}"), hang=2))
+    files = other_files(first, second)
+    for words, names, style in (
+        ("- only", files.only_in_first, "bad"),
+        ("+ only", files.only_in_second, "ok"),
+        ("Not the same", files.changed, "warn"),
+    ):
+        if names:
+            lines.append(line((f"{words}: {first_few(names, _MOST_FILES_NAMED)}", style), hang=2))
+    if files.is_partial:
+        lines.append(line(("They have too many files to compare them all.", "warn")))
     if not changes:
-        return [*lines, line(("These two files are the same.", "muted"))]
+        return [*lines, line(("The skill's own text is the same in both.", "muted"))]
     # A long line that is the same in both would push the change out of sight.
     return lines + [
         line((text, _DIFF_STYLES.get(text[:1], "")), hang=1, wraps=not text.startswith(" "))

@@ -26,7 +26,7 @@ from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.levels import NAME_ONLY
 from skill_studio.engine.workspace import Workspace
-from skill_studio.evidence.counts import use_counts
+from skill_studio.evidence.counts import after_one_use, use_counts
 from skill_studio.services.history import used_names
 
 BUDGET = "budget"
@@ -183,8 +183,7 @@ def _fit_once_used(proposal: FitProposal) -> tuple[str, ...]:
     before = proposal.before
     if not names or len(names) > _MOST_NAMED:
         return ()
-    usage = {**dict.fromkeys(names, 1.0), **before.survey.usage}
-    after_use = Catalog.of(before.rules, replace(before.survey, usage=usage), before.reader)
+    after_use = Catalog.of(before.rules, after_one_use(before, proposal.regained), before.reader)
     if all(keeps_description(after_use, skill.id) for skill in proposal.regained):
         return names
     return ()

@@ -21,7 +21,6 @@ from skill_studio.diagnosis.lint.checker import Linter, SkillChecker
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.counts import use_of
 from skill_studio.services.unsynced import unsynced
-from skill_studio.sources.world import World
 
 _FEWEST_IN_A_GROUP = 3
 _STAGES_OF_SET_UP = (Stage.FOUND, Stage.NAME, Stage.ENABLED)
@@ -70,16 +69,12 @@ class Problem(NamedTuple):
     def skill_ids(self) -> list[str]:
         return list(dict.fromkeys(found.skill_id for found in self.findings if found.skill_id))
 
-    @property
-    def digests(self) -> set[str]:
-        return set(map(_digest, self.findings))
-
 
 @dataclass(frozen=True)
 class ProblemList:
     rows: tuple[Problem, ...] = ()
     """Those that matter most come first. The dismissed are among them."""
-    dismissals: frozenset[str] = frozenset()
+    dismissed_keys: frozenset[str] = frozenset()
 
     @cached_property
     def open(self) -> list[Problem]:
@@ -99,19 +94,25 @@ class ProblemList:
         return {row.subject_id: row for row in self.open if row.kind is SubjectKind.PLUGIN}
 
     def is_dismissed(self, problem: Problem) -> bool:
-        """Whether all that is wrong with it was dismissed. A new fault brings the row back."""
-        return bool(self.dismissals) and problem.digests <= self.dismissals
+        return problem.key in self.dismissed_keys
 
 
 def find_problems(catalog: Catalog, linter: Linter | None = None) -> ProblemList:
     """The errors and warnings that are the user's to act on. A kept `linter` spares work."""
     findings = [*(linter or Linter()).lint(catalog), *unsynced(catalog)]
-    rows = _Rows(catalog).of(found for found in findings if found.is_problem)
+    rows = list(_Rows(catalog).of(found for found in findings if found.is_problem))
+    rows.sort(key=lambda row: _urgency(catalog, row))
     dismissals = frozenset[str]()
     # A file that cannot be read hides nothing, and the next dismissal says what is wrong with it.
     with suppress(StudioError):
         dismissals = read_dismissals(catalog.world)
-    return ProblemList(tuple(sorted(rows, key=lambda row: _urgency(catalog, row))), dismissals)
+    # All that is wrong with a row must have been dismissed, so a new fault brings it back.
+    dismissed = (
+        row.key
+        for row in (rows if dismissals else ())
+        if all(digest in dismissals for digest in _digests(catalog, row))
+    )
+    return ProblemList(tuple(rows), frozenset(dismissed))
 
 
 def problem_finder(give_way: Callable[[], None]) -> Callable[[Catalog], ProblemList]:
@@ -119,15 +120,13 @@ def problem_finder(give_way: Callable[[], None]) -> Callable[[Catalog], ProblemL
     return partial(find_problems, linter=Linter(give_way=give_way))
 
 
-def toggle_dismissal(world: World, problems: ProblemList, problem: Problem) -> ProblemList:
+def toggle_dismissal(catalog: Catalog, problems: ProblemList, problem: Problem) -> ProblemList:
     """Dismiss a problem, or bring it back, and give the list as it then is."""
-    stored = read_dismissals(world)
-    if problems.is_dismissed(problem):
-        stored -= problem.digests
-    else:
-        stored |= problem.digests
-    write_dismissals(world, stored)
-    return replace(problems, dismissals=stored)
+    stored = read_dismissals(catalog.world)
+    digests = set(_digests(catalog, problem))
+    is_dismissed = problems.is_dismissed(problem)
+    write_dismissals(catalog.world, stored - digests if is_dismissed else stored | digests)
+    return replace(problems, dismissed_keys=problems.dismissed_keys ^ {problem.key})
 
 
 def held_back_by(catalog: Catalog, skill: Skill) -> list[Finding]:
@@ -234,9 +233,18 @@ def _urgency(catalog: Catalog, problem: Problem) -> tuple[object, ...]:
     return (1, not is_missed, lead.severity.rank, not is_own, not is_held_back, skill.name)
 
 
-def _digest(found: Finding) -> str:
-    """What a dismissal knows a finding by. An edit that only moves its line leaves it the same."""
-    # This cause's message has the budget's figures, which shift with every other skill.
-    message = "" if found.cause is Cause.OVER_BUDGET else found.message
-    known_by = repr((found.code, found.skill_id, str(found.path), message))
-    return hashlib.sha256(known_by.encode()).hexdigest()[:32]
+def _digests(catalog: Catalog, problem: Problem) -> Iterator[str]:
+    """What a dismissal knows each fault by. An edit that only moves its line leaves it the same."""
+    for found in problem.findings:
+        known_by: list[object] = [found.code, found.skill_id, str(found.path)]
+        # This cause's message has the budget's figures, which shift with every other skill.
+        if found.cause is not Cause.OVER_BUDGET:
+            known_by += found.message, _line_at_fault(catalog, found)
+        yield hashlib.sha256(repr(known_by).encode()).hexdigest()[:32]
+
+
+def _line_at_fault(catalog: Catalog, found: Finding) -> bytes:
+    data = catalog.reader.read(found.path) if found.path and found.line else None
+    if not (isinstance(data, bytes) and found.line):
+        return b""
+    return b"".join(data.split(b"\n", found.line)[found.line - 1 : found.line]).strip(b" ,\r")

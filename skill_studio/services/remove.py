@@ -12,11 +12,11 @@ from skill_studio.changes.skills.moves import known_links, next_stop
 from skill_studio.changes.skills.names import pick
 from skill_studio.changes.targets import (
     distinct,
-    immovable_reason,
     item_of,
     listed,
     require_movable,
 )
+from skill_studio.changes.targets import is_movable as is_movable
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.installs import record_path
@@ -24,13 +24,9 @@ from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import located
 
 
-def is_removable(catalog: Catalog, skill: Skill) -> bool:
-    return immovable_reason(catalog, skill) is None
-
-
 def pick_to_remove(catalog: Catalog, name: str) -> Skill:
     """The skill that a name means: a copy that is the user's, if there is one."""
-    return pick(catalog, name, partial(is_removable, catalog))
+    return pick(catalog, name, partial(is_movable, catalog))
 
 
 def remove_plan(catalog: Catalog, skills: Sequence[Skill]) -> Plan:

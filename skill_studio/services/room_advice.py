@@ -1,13 +1,12 @@
 """The one thing to do that gives a skill room for its description, where that is quick to know."""
 
 from collections.abc import Collection
-from dataclasses import replace
 
 from skill_studio.core.budget import Listing
 from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import ActivationState
-from skill_studio.evidence.counts import keeps_counts, use_of
+from skill_studio.evidence.counts import after_one_use, keeps_counts
 from skill_studio.services.costs import costs
 
 _MOST_ENTRIES = 1_000
@@ -41,9 +40,7 @@ class RoomAdvice:
 
     def fits_once_used(self) -> bool:
         """Whether one more use is enough, as an agent may give room to used skills first."""
-        survey = self._catalog.survey
-        score = use_of(self._catalog, self._skill).times + 1.0
-        after_use = replace(survey, usage={**survey.usage, self._skill.name: score})
+        after_use = after_one_use(self._catalog, [self._skill])
         # The lister for trials remembers the scores, so the agent's own is asked.
         return self._is_whole_in(self._catalog.rules.lister.allocate(after_use, self._listed))
 

@@ -114,7 +114,7 @@ def _budget(catalog: Catalog, width: int) -> list[Run]:
     return [(figures, "muted", link), loss] if width >= _WIDE_SCREEN else [loss]
 
 
-def trial_band(state: AppState, width: int) -> list[Line]:
+def trial_band(state: AppState, width: int, *, has_key: bool = True) -> list[Line]:
     """What is being simulated, with the key that ends it."""
     world, given = state.world, state.given_world
     parts = []
@@ -131,7 +131,9 @@ def trial_band(state: AppState, width: int) -> list[Line]:
     end: list[Run] = [(f" {state.key('end_trial')}", "key on-warn", link)]
     end.append((" ends it ", "text on-warn", link))
     text = f"{', '.join(parts)}, in this app only."
-    return [spread([(" Simulated: ", f"{style} bold"), (text, style)], end, width)]
+    return [
+        spread([(" Simulated: ", f"{style} bold"), (text, style)], end if has_key else [], width)
+    ]
 
 
 class Hint(NamedTuple):

@@ -264,7 +264,9 @@ class MainScreen(ActionScreen):
 
     def _finding_in_sight(self) -> Finding | None:
         fixable = self.view.fixable()
-        return fixable.finding if fixable else None
+        finding, selected = fixable.finding if fixable else None, self.state.selected
+        is_anothers = finding and selected and finding.skill_id not in ("", selected.id)
+        return None if is_anothers else finding
 
     async def do_fix(self) -> None:
         from skill_studio.tui.flows.fix import FixFlows

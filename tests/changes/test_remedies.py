@@ -10,10 +10,12 @@ from skill_studio.changes.journal.apply import apply
 from skill_studio.changes.plan import Plan
 from skill_studio.core.text import cells
 from skill_studio.diagnosis.causes import CAUSES
+from skill_studio.present.duplicates import difference_lines
 from skill_studio.services.editing import is_users_file, open_file
 from skill_studio.services.remedies.action_words import Way, action_word, ways
-from skill_studio.services.remedies.choices import plugin_off, remedies_by, remedies_for, skill_room
+from skill_studio.services.remedies.choices import plugin_off, remedies_by, remedies_for
 from skill_studio.services.remedies.remedy import CopyCommand, OpenEditor, RunAction
+from skill_studio.services.remedies.settings import room_for
 from skill_studio.services.undo import undo_plan
 from skill_studio.tui.actions import ACTIONS
 from tests.changes.remedy_cases import CASES, LOCK, catalog_of, findings_of
@@ -105,7 +107,7 @@ def test_each_way_to_make_room_is_enough(machine):
     machine.write("home/.claude.json", {"skillUsage": {}})
     machine.write("project/.claude/settings.json", {"skillListingBudgetFraction": 0.004})
     catalog = machine.catalog()
-    remedies = skill_room(catalog, catalog.find("notes"))
+    remedies = list(room_for(catalog, [catalog.find("notes")]))
     assert catalog.find("notes").state == "name-only"
     assert [each.label.split()[0] for each in remedies] == ["List", "Raise", "Type"]
     assert "more characters go with every request" in remedies[1].gain
@@ -119,7 +121,7 @@ def test_a_skill_set_to_name_only_gets_its_description_back(machine):
     machine.skill("notes")
     machine.write("home/.claude/settings.json", {"skillOverrides": {"notes": "name-only"}})
     catalog = machine.catalog()
-    [remedy] = skill_room(catalog, catalog.find("notes"))
+    [remedy] = list(room_for(catalog, [catalog.find("notes")]))
     take(machine, remedy)
     assert machine.states() == {"notes": "active"}
 
@@ -138,7 +140,9 @@ def test_a_duplicate_is_kept_or_renamed(machine, label, left):
     machine.write(RIGHT, NAMED + "More.\n")
     remedy = choices(machine, "shadowed")[label]
     assert {skill.tier for skill in remedy.compares} == {"user", "project"}
-    assert ("every project" in remedy.gain) == (left["notes"] == "project")
+    assert ("every project" in remedy.gain or "other projects" in remedy.gain) == (
+        left["notes"] == "project"
+    )
     take(machine, remedy)
     assert {each.name: each.tier for each in machine.catalog().skills if each.path} == left
 
@@ -291,7 +295,7 @@ def test_switching_a_plugin_off_names_what_was_used(machine):
 def test_missing_files_come_from_another_copy_or_are_created(machine):
     body = "See [the format](FORMAT.md) and [the terms](TERMS.md).\n"
     path = machine.skill("notes", body=body, tier="user")
-    assert choices(machine, "missing-file")["Create 2 files"].then.path == path.with_name(
+    assert choices(machine, "missing-file")["Start writing 2 files"].then.path == path.with_name(
         "FORMAT.md"
     )
     machine.skill("notes", body=body)
@@ -337,3 +341,71 @@ def test_no_empty_category_folder_is_left(machine, label):
     assert problems(machine) == []
     apply(undo_plan(machine.world), machine.world)
     assert snapshot(machine) == before
+
+
+def test_the_comparison_names_the_other_files_that_differ(machine):
+    for tier, only in (("user", "mine.md"), ("project", "ours.md")):
+        folder = machine.skill("notes", tier=tier).parent
+        for name, text in ((only, ""), ("same.md", ""), ("run.py", tier)):
+            (folder / name).write_text(text)
+    remedy = choices(machine, "shadowed")["Keep your own copy"]
+    shown = [each.text for each in difference_lines(machine.catalog(), *remedy.compares)]
+    assert remedy.is_a_loss
+    assert shown[3:6] == ["- only: mine.md", "+ only: ours.md", "Not the same: run.py"]
+
+
+def test_a_copy_is_not_kept_at_the_cost_of_what_it_links_to(machine):
+    own, shared = (machine.skill("notes", tier=tier).parent for tier in ("user", "project"))
+    (shared / "refs").mkdir()
+    (own / "refs").symlink_to(shared / "refs")
+    offered = choices(machine, "shadowed")
+    assert "Keep the project's copy" in offered and "Keep your own copy" not in offered
+
+
+def test_keeping_a_copy_leaves_those_that_lose_to_it(machine):
+    for tier in ("user", "project"):
+        machine.skill("notes", tier=tier)
+    command = machine.write("project/.claude/commands/notes.md", "Notes.")
+    catalog = machine.catalog()
+    hidden = [each for each in findings_of(catalog, "shadowed") if each.path != command]
+    take(machine, next(r for r in remedies_for(catalog, hidden) if "project's copy" in r.label))
+    assert command.exists()
+    assert machine.catalog().find("notes").path == machine.cwd / ".claude/skills/notes/SKILL.md"
+
+
+def test_a_second_path_to_one_file_can_go_and_the_file_cannot(machine):
+    real = machine.skill("notes", tier="user")
+    link = machine.cwd / ".claude/skills/memo"
+    machine.link("project/.claude/skills/memo", real.parent)
+    [remedy] = [each for each in choices(machine, "same-file").values() if each.compares]
+    take(machine, remedy)
+    assert real.exists() and not link.is_symlink()
+
+
+def test_a_broken_link_goes_without_the_files_beside_it(machine):
+    script = machine.write("project/.claude/skills/notes/mine.py", "")
+    (script.parent / "SKILL.md").symlink_to(machine.root / "gone.md")
+    first, second, *_ = choices(machine, "broken-link").values()
+    assert (second.label, second.is_a_loss) == ("Remove the folder, with 2 files", True)
+    take(machine, first)
+    assert list(script.parent.iterdir()) == [script]
+
+
+def test_links_to_missing_files_can_be_removed(machine):
+    body = (
+        "If one is missing, skip it. Follow [格式](a.md) and [the rest](./b.md#top).\r\n"
+        "Read [c](c.md), if it exists.\r\n"
+    )
+    path = machine.skill("notes", body="")
+    path.write_bytes(path.read_bytes() + body.encode())
+    take(machine, choices(machine, "missing-file")["Remove the links"])
+    kept = "skip it. Follow 格式 and the rest.\r\nRead [c](c.md), if it exists.\r\n"
+    assert path.read_bytes().endswith(kept.encode())
+
+
+def test_the_editor_goes_to_the_fault_that_has_a_line(machine):
+    machine.skill("notes", tier="user")
+    path = machine.skill("notes", f"{DESCRIBED}\ntools: Read")
+    catalog = machine.catalog()
+    row = [*findings_of(catalog, "shadowed"), *findings_of(catalog, "misspelt-key")]
+    assert remedies_for(catalog, row)[-1].step[:2] == (path, 3)

@@ -25,7 +25,7 @@ def status(machine, *flags):
 
 def toggle(machine):
     problems = find_problems(machine.catalog())
-    toggle_dismissal(machine.world, problems, problems.rows[0])
+    toggle_dismissal(machine.catalog(), problems, problems.rows[0])
 
 
 def test_a_skill_with_several_faults_is_one_row(machine):
@@ -97,6 +97,14 @@ def test_a_dismissal_lasts_until_the_cause_changes_and_lint_ignores_it(machine):
     machine.skill("notes", f"name: notes\n{COMMENTED}", "Another body.\n")
     assert rows(machine) == []
     machine.skill("notes", COMMENTED, "Read [the guide](guide.md).\n")
+    assert len(rows(machine)) == 1
+
+
+def test_a_dismissal_does_not_cover_another_value_of_the_key(machine):
+    machine.skill("notes", f"description: {HEALTHY}\ntools: Read")
+    toggle(machine)
+    assert rows(machine) == []
+    machine.skill("notes", f"description: {HEALTHY}\ntools: Bash")
     assert len(rows(machine)) == 1
 
 

@@ -21,7 +21,7 @@ def test_the_app_opens_on_what_is_wrong_with_the_tree_at_its_top(demo, drive, si
     async def _(pilot, state):
         text = screen_text(pilot.app)
         first = state.problems.open[0]
-        for part in ("found", "listed", "name only", "of the context", first.subject, "f fix"):
+        for part in ("found", "listed", "name only", "every request", first.subject, "f fix"):
             assert part in text
         for number, name in enumerate(VIEWS, 1):
             assert f"{number} {name.title()}" in text
@@ -146,7 +146,10 @@ def test_every_view_says_that_a_step_is_simulated_until_it_is_ended(demo, drive)
         for key in "12345678":
             await press(pilot, key)
             assert "Simulated: 1 step" in screen_text(pilot.app)
-        await press(pilot, "x")
+        await press(pilot, "7", "e")
+        assert pilot.app.screen is not pilot.app.main
+        assert "Simulated: 1 step" in screen_text(pilot.app)
+        await press(pilot, "escape", "x")
         assert state.steps == ()
         assert "Simulated" not in screen_text(pilot.app)
 
@@ -193,3 +196,35 @@ def test_switching_project(demo, drive):
         assert {"proofread", "seo-kit:sitemap"} <= names
         assert "gen-api" not in names
         assert "~/blog" in screen_text(pilot.app).splitlines()[0]
+
+
+def test_no_copy_is_removed_until_the_user_picks_one(machine, drive):
+    own, shared = (machine.skill("notes", body=tier, tier=tier) for tier in ("user", "project"))
+
+    @drive(size=SMALL, view=None)
+    async def _(pilot, state):
+        await press(pilot, "f", "enter")
+        assert "+project" in screen_text(pilot.app)
+        assert own.exists() and shared.exists()
+        await press(pilot, "2", "enter")
+        assert (own.exists(), shared.exists()) == (False, True)
+
+
+def test_keys_act_on_the_selected_skill_in_the_other_views(demo, drive):
+    @drive(demo)
+    async def _(pilot, state):
+        await press(pilot, *at("incident"), "8", "f")
+        assert "Fix incident" in screen_text(pilot.app)
+        await press(pilot, "escape", "5", "escape", "home", "f")
+        assert pilot.app.screen is pilot.app.main
+
+
+def test_e_on_the_winning_copy_opens_that_copy(machine, drive):
+    own = machine.skill("notes", tier="user")
+    shared = machine.skill("notes")
+    shared.write_text("\n" + shared.read_text())
+
+    @drive(view="duplicates")
+    async def _(pilot, state):
+        await press(pilot, "home", "e")
+        assert pilot.app.screen.path == own

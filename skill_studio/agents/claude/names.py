@@ -26,8 +26,7 @@ def is_added(skill: Skill) -> bool:
 def lost_to(winner: Skill, loser: Skill, world: World, rule: str = "") -> Reason:
     where = f" at {world.pretty(winner.path)}" if winner.path else ""
     rule = rule or _deciding_rule(winner, loser)
-    who = f"The {winner.tier} {winner.kind}{where}"
-    text = f"{who} has the name {loser.name} too, and hides this one: {rule}."
+    text = f"{loser.name} is hidden by the {winner.tier} {winner.kind}{where}: {rule}."
     return Reason(Cause.SHADOWED, text, facts=Rival(winner.id))
 
 

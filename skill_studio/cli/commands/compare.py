@@ -38,7 +38,7 @@ def run(context: CommandContext) -> int:
     named = [row for name in options.names for row in rows_named(comparison, name)]
     rows = named or comparison.rows
     if options.reach:
-        from skill_studio.services.fixes import reach_plan
+        from skill_studio.services.reach import reach_plan
 
         return carry_out(context, reach_plan(comparison, rows, options.reach))
     for catalog in comparison.catalogs.values():

@@ -7,13 +7,14 @@ same ways out, and so the two agree.
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
+from skill_studio.changes.targets import is_movable, item_of
 from skill_studio.core.cause import Cause
 from skill_studio.core.fix import Edit, LinkFix, MoveFix
 from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES, Stage
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
-from skill_studio.services.remedies.groups import FindingGroup, groups_of, is_movable, other_copy
+from skill_studio.services.remedies.groups import FindingGroup, groups_of, other_copy
 from skill_studio.sources.junctions import is_link
 
 
@@ -102,7 +103,7 @@ def ways(
     for group in groups:
         for way in _ways_of(group):
             yield way, group
-    for group in groups:
+    for group in sorted(groups, key=lambda each: each.lead.line is None):
         if group.editable_file:
             yield Way.EDIT, group
             break
@@ -146,6 +147,10 @@ def _ways_with_its_place(group: FindingGroup, skill: Skill) -> Iterator[Way]:
             yield Way.KEEP_ONE
         if cause is not Cause.NEAR_COPY and any(each.kind is not Kind.WORKFLOW for each in movable):
             yield Way.RENAME
+    elif cause is Cause.SAME_FILE:
+        paths = filter(None, (skill, other_copy(catalog, skill, cause)))
+        if any(is_movable(catalog, each) and is_link(item_of(each)) for each in paths):
+            yield Way.KEEP_ONE
     elif cause is Cause.NAME_UNUSABLE and " " in skill.name and is_movable(catalog, skill):
         yield Way.RENAME
     elif cause is Cause.BROKEN_LINK and is_movable(catalog, skill):

@@ -10,7 +10,6 @@ from skill_studio.changes.plan import Plan
 from skill_studio.changes.targets import listed
 from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import LinkFix, MoveFix
-from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural, shortened
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
@@ -65,13 +64,6 @@ def remedies_by(way: Way, group: FindingGroup, row: Sequence[Finding]) -> list[R
         for remedy in made:
             remedies.append(remedy)
     return _offered(remedies)
-
-
-def skill_room(catalog: Catalog, skill: Skill) -> list[Remedy]:
-    """The ways to give a skill that is listed by name only its description back. May be none."""
-    with suppress(StudioError):
-        return _offered(settings.room_for(catalog, [skill]))
-    return []
 
 
 def plugin_off(catalog: Catalog, plugin: Plugin) -> list[Remedy]:

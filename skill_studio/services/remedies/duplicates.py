@@ -4,22 +4,26 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import chain, count
+from dataclasses import replace
+from itertools import chain, count, islice
+from pathlib import Path
 
 from skill_studio.changes.skills.names import name_problem
-from skill_studio.changes.targets import item_of
+from skill_studio.changes.targets import is_movable, item_of
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.services.remedies.groups import FindingGroup, is_movable, namesakes, other_copy
+from skill_studio.engine.survey import ActivationState
+from skill_studio.services.remedies.groups import FindingGroup, namesakes, other_copy
 from skill_studio.services.remedies.remedy import OpenEditor, Remedy
 from skill_studio.services.remedies.settings import switching_one_off
 from skill_studio.services.remove import remove_plan
 from skill_studio.services.rename import name_on_disk, rename_plan
 from skill_studio.services.transfer import copy_as_plan
-from skill_studio.sources.reader import located
+from skill_studio.sources.junctions import is_link
+from skill_studio.sources.reader import located, real
 
 _OWNERS = {Tier.USER: "your own", Tier.PROJECT: "the project's", Tier.PLUGIN: "the plugin's"}
 _ALSO_LOST_TO = {
@@ -27,6 +31,7 @@ _ALSO_LOST_TO = {
     Tier.PROJECT: " Teammates lose it too, once you commit that.",
 }
 _MOST_COPIED = 3
+_MOST_FOLDERS = 300
 _LONGEST_STEM = 50
 
 
@@ -44,10 +49,7 @@ def keeping_one(group: FindingGroup) -> Iterator[Remedy]:
     if (pair := pairs[0]) is None:
         return
     for kept, spare in (pair, pair[::-1]):
-        leaving = [spare]
-        if kept.state is State.SHADOWED:
-            # A third copy would take the name in its turn.
-            leaving += (each for each in namesakes(catalog, kept) if each.id != spare.id)
+        leaving = _in_the_way(catalog, kept, spare)
         if all(_can_go(catalog, each, kept) for each in leaving):
             label = f"Keep {_called(catalog, kept, spare)}"
             gain = _keeping_gain(catalog, kept, leaving)
@@ -70,11 +72,37 @@ def _pair(catalog: Catalog, skill: Skill, cause: Cause) -> tuple[Skill, Skill] |
     return kept, spare
 
 
+def _in_the_way(catalog: Catalog, kept: Skill, spare: Skill) -> list[Skill]:
+    """The spare, and each further copy that would take the name in its turn."""
+    leaving = [spare]
+    for each in namesakes(catalog, kept) if kept.state is State.SHADOWED else ():
+        if each.id != spare.id and _outranks(catalog, each, kept):
+            leaving.append(each)
+    return leaving
+
+
+def _outranks(catalog: Catalog, other: Skill, kept: Skill) -> bool:
+    """Whether it would hide the kept copy, if these two were alone."""
+    pair = tuple(each for each in catalog.survey.skills if each.id in (other.id, kept.id))
+    settled = catalog.rules.lister.settle(replace(catalog.survey, skills=pair), ActivationState())
+    return any(each.id == kept.id and each.state is State.SHADOWED for each in settled)
+
+
 def _can_go(catalog: Catalog, spare: Skill, kept: Skill) -> bool:
-    """Whether it is the user's to remove, and the other's file would not go with it."""
+    """Whether it is the user's to remove, and no file of the other would go with it."""
     if not is_movable(catalog, spare):
         return False
-    return not f"{kept.real_path}{os.sep}".startswith(f"{located(item_of(spare))}{os.sep}")
+    going = f"{located(item_of(spare))}{os.sep}"
+    return not any(f"{each}{os.sep}".startswith(going) for each in _real_places(kept))
+
+
+def _real_places(skill: Skill) -> Iterator[str]:
+    """Where its file really lies, and where the links in its folder lead."""
+    yield skill.real_path
+    if skill.folder and item_of(skill) == skill.folder:
+        for parent, folders, files in islice(os.walk(skill.folder), _MOST_FOLDERS):
+            paths = (Path(parent, name) for name in (*folders, *files))
+            yield from map(real, filter(is_link, paths))
 
 
 def _called(catalog: Catalog, skill: Skill, other: Skill | None) -> str:

@@ -11,10 +11,10 @@ from pathlib import Path
 
 from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.locking.bookkeeping import is_covered, nearest_lock
-from skill_studio.changes.plan import Copy, Link, Plan, Prune, Remove, Write, combined, subject_of
+from skill_studio.changes.plan import Copy, Link, Plan, Remove, Write, combined, pruning, subject_of
 from skill_studio.changes.skills.moves import link_text, next_stop
 from skill_studio.changes.skills.templates import skill_text
-from skill_studio.changes.targets import OWN_TIERS, item_of, listed, read_only_reason
+from skill_studio.changes.targets import OWN_TIERS, is_movable, item_of, listed, read_only_reason
 from skill_studio.core.cause import Cause
 from skill_studio.core.errors import StudioError
 from skill_studio.core.phrases import brief, first_few
@@ -22,11 +22,11 @@ from skill_studio.core.skill import SKILL_FILE, Skill
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.services.editing import is_utf8
-from skill_studio.services.remedies.groups import FindingGroup, is_movable
+from skill_studio.services.remedies.groups import FindingGroup
 from skill_studio.services.remedies.remedy import OpenEditor, Remedy, RunAction
 from skill_studio.services.remove import remove_plan
 from skill_studio.services.skill_files import add_file_plan, missing_name, own_folder
-from skill_studio.sources.folders import NEVER_ENTERED, list_folder
+from skill_studio.sources.folders import NEVER_ENTERED, list_folder, supporting_files
 from skill_studio.sources.junctions import is_link
 from skill_studio.sources.reader import real
 
@@ -54,13 +54,15 @@ def removing(group: FindingGroup) -> Iterator[Remedy]:
     items = [item_of(skill) for skill in skills]
     noun = "link" if all(map(is_link, items)) else "skill"
     label = "Remove the link" if noun == "link" else "Remove it"
+    if len(items) == 1 and noun != "link" and items[0].is_dir():
+        label = f"Remove the folder, with {plural(len(supporting_files(items[0])), 'file')}"
     if len(items) > 1:
         label = f"Remove {plural(len(items), noun)}"
     places = first_few([catalog.world.pretty(item) for item in items], _MOST_TARGETS)
     gain = f"To the trash: {places}. The agent does not load it now, so the model loses nothing."
     # A category folder that is left empty would be the next problem.
-    emptied = (
-        Prune(folder)
+    emptied = pruning(
+        folder
         for skill in skills
         for folder in item_of(skill).parents
         if skill.root.path in folder.parents
@@ -89,6 +91,9 @@ def mending_link(group: FindingGroup) -> Iterator[Remedy]:
                 gain += " An update of that plugin may break the link again."
             yield Remedy(f"Aim it at {shown}", gain, plan)
     lead = "" if targets else "We found nothing of that name to aim it at. "
+    if link and link != item_of(skill) and len(list_folder(link.parent)) > 1:
+        gain = f"{lead}The folder and its other files stay, and it then needs a {link.name}."
+        yield Remedy("Remove the link", gain, Plan(f"Remove {skill.name}'s link", (Remove(link),)))
     yield from (each._replace(gain=lead + each.gain) for each in removing(group))
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from skill_studio.changes.targets import immovable_reason, item_of, read_only_reason
+from skill_studio.changes.targets import item_of, read_only_reason
 from skill_studio.core.cause import Cause, FileFault, Refusal
 from skill_studio.core.fix import Edit
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
@@ -147,10 +147,6 @@ def groups_of(catalog: Catalog, findings: Sequence[Finding], file: str) -> list[
         if found.is_problem or found.cause is findings[0].cause:
             by_cause[found.cause].append(found)
     return [FindingGroup(catalog, each, file) for each in by_cause.values()]
-
-
-def is_movable(catalog: Catalog, skill: Skill) -> bool:
-    return immovable_reason(catalog, skill) is None
 
 
 def other_copy(catalog: Catalog, skill: Skill, cause: Cause) -> Skill | None:

@@ -98,6 +98,10 @@ class EditorScreen(ActionScreen):
 
     def compose(self) -> ComposeResult:
         yield self.status
+        if self.state.is_simulated:
+            band = PartialRepaintBanner(id="band")
+            band.show(partial(bars.trial_band, self.state, has_key=False))
+            yield band
         side = Vertical(self.files, self.triggers, self.live, id="side")
         side.display = self.skill is not None
         yield Container(self.panel, side, id="halves")

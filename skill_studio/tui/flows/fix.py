@@ -4,7 +4,7 @@ from skill_studio.core.errors import StudioError
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.fit import nothing_to_do
 from skill_studio.services.fit import Proposer, prepare
-from skill_studio.services.problems import Problem, toggle_dismissal
+from skill_studio.services.problems import Problem, ProblemList, toggle_dismissal
 from skill_studio.services.remedies.remedy import CopyCommand, OpenEditor, Remedy, RunAction
 from skill_studio.tui.dialogs.fit import FitDialog
 from skill_studio.tui.dialogs.remedies import RemedyDialog, ShownRemedy, shown_remedies
@@ -13,12 +13,17 @@ from skill_studio.tui.flows.edit import EditFlows
 from skill_studio.tui.flows.flow import Flows, apply_agreed, carry_out
 from skill_studio.tui.jobs import in_job
 
-_DISMISS = Remedy(
-    "Dismiss this problem",
-    "It leaves the list until its cause changes. No file changes, and lint still reports it.",
-    RunAction("dismiss"),
-)
-_BRING_BACK = Remedy("Bring this problem back", "It is counted again.", RunAction("dismiss"))
+_DISMISSAL = RunAction("dismiss")
+
+
+def _dismissal(problems: ProblemList, problem: Problem) -> Remedy:
+    if problems.is_dismissed(problem):
+        return Remedy("Bring this problem back", "It is counted again.", _DISMISSAL)
+    label = "Dismiss this problem"
+    if len(problem.skill_ids) > 1:
+        label = f"Dismiss it for all {len(problem.skill_ids):,} skills"
+    gain = "It leaves the list until its cause changes. No file changes, and lint still reports it."
+    return Remedy(label, gain, _DISMISSAL)
 
 
 class FixFlows(Flows):
@@ -32,7 +37,7 @@ class FixFlows(Flows):
         chosen = await RemedyDialog(f"Fix {fixable.title}", fixable.about, remedies).ask()
         if chosen is None:
             return ""
-        if fixable.problem and chosen in (_DISMISS, _BRING_BACK):
+        if fixable.problem and chosen.step == _DISMISSAL:
             await self.dismiss(fixable.problem)
             return ""
         match chosen.step:
@@ -53,7 +58,7 @@ class FixFlows(Flows):
         catalog = self._real_catalog()
         remedies = list(fixable.remedies(catalog)) if fixable.remedies else []
         if fixable.problem and (problems := self.state.problems):
-            remedies.append(_BRING_BACK if problems.is_dismissed(fixable.problem) else _DISMISS)
+            remedies.append(_dismissal(problems, fixable.problem))
         return shown_remedies(catalog, remedies)
 
     def _real_catalog(self) -> Catalog:
@@ -63,7 +68,7 @@ class FixFlows(Flows):
         state = self.state
         if state.problems is None:
             return
-        state.problems = await in_job(toggle_dismissal, state.world, state.problems, problem)
+        state.problems = await in_job(toggle_dismissal, state.on_disk, state.problems, problem)
         # A check that is under way has read the dismissals as they were.
         state.check()
         state.announce()

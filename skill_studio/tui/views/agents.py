@@ -13,7 +13,7 @@ from skill_studio.present.compare import NO_SKILLS, reason_lines
 from skill_studio.present.lines import BLANK, Line, Run, heading, line, to_action
 from skill_studio.present.states import glyph, state_style, state_word
 from skill_studio.services.compare import compare
-from skill_studio.services.fixes import reach_plan
+from skill_studio.services.reach import reach_plan
 from skill_studio.services.remedies.remedy import Remedy
 from skill_studio.tui.fixables import Fixable
 from skill_studio.tui.jobs import Job
@@ -85,7 +85,9 @@ class AgentsView(View):
         row = self.table.current
         if row is None or self.comparison is None:
             return None
-        if not any(cell.can_fix for cell in row.cells.values()):
+        selected = self.state.selected
+        is_chosen = self.has_focus_within or (selected and self.comparison.row_of(selected) is row)
+        if not (is_chosen and any(cell.can_fix for cell in row.cells.values())):
             return super().fixable()
         missed = [agent for agent, cell in row.cells.items() if not cell.state.is_listed]
         about = f"It is not listed for {', '.join(missed)}."

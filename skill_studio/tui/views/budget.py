@@ -116,12 +116,11 @@ class BudgetView(View):
         return self.entries.current.key if self.entries.current else ""
 
     def fixable(self) -> Fixable | None:
-        skill = self.state.selected
+        skill, own = self.state.selected, super().fixable()
         if not self.state.on_disk.listing.cut_count:
-            return super().fixable()
-        if skill and skill.cause is Cause.OVER_BUDGET and not self.state.marked_ids:
-            return super().fixable() or WHOLE_BUDGET
-        return WHOLE_BUDGET
+            return own
+        is_about_it = own and (own.problem or (skill and skill.cause is Cause.OVER_BUDGET))
+        return own if is_about_it and not self.state.marked_ids else WHOLE_BUDGET
 
     def hints(self) -> dict[str, str]:
         state = self.state

@@ -11,7 +11,7 @@ from skill_studio.core.text import cells, cut_to_cells
 from skill_studio.present.lines import Hyperlink, Line, Run, bar, line
 from skill_studio.present.states import TIER_STYLES, glyph
 from skill_studio.services.costs import BudgetReport, Cost, SkillCost, costs
-from skill_studio.tui.paint.layout import fitted, fitted_name, width_of
+from skill_studio.tui.paint.layout import fitted_name, width_of
 from skill_studio.tui.state import plugin_key
 
 _SCALE_HEADROOM = 1.25
@@ -125,7 +125,7 @@ class BudgetTable:
         if widths.tokens:
             runs.append((f"~{self._tokens(row):,}".rjust(widths.tokens), "muted"))
         lead = self._lead(row)
-        name = _fitted_label(row.name, max(width - width_of(*lead, *runs) - 1, 1))
+        name = fitted_name(row.name, max(width - width_of(*lead, *runs) - 1, 1))
         return line(*lead, (f"{name} ", "bold" if row.group else ""), *runs, wraps=False)
 
     def _grouped(self, skills: list[BudgetRow], found: list[Cost]) -> list[BudgetRow]:
@@ -217,15 +217,6 @@ def _group_row(cost: Cost, listed: list[BudgetRow]) -> BudgetRow:
 
 def _without_group_name(row: BudgetRow) -> BudgetRow:
     return row._replace(name=row.name.removeprefix(f"{row.skill.root.group}:"))
-
-
-def _fitted_label(name: str, width: int) -> str:
-    """The name in a width. Its plugin's part gives way before the skill's own does."""
-    prefix, _, own = name.partition(":")
-    room = width - cells(f":{own}")
-    if own and cells(name) > width and room > 0:
-        return fitted(prefix, room) + fitted(f":{own}", width - room)
-    return fitted_name(name, width)
 
 
 def _largest(rows: Sequence[BudgetRow]) -> int:

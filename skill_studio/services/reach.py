@@ -1,4 +1,4 @@
-"""Fixing one finding, and making skills reach another agent."""
+"""Making skills reach another agent."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -12,26 +12,10 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.fix import SettingEdit
 from skill_studio.core.skill import Root, Skill, State, Tier
 from skill_studio.diagnosis.comparison import AgentComparison, AgentRow, Cell
-from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.reasons.fixes import link_tier, obstacles
 from skill_studio.diagnosis.reasons.refusals import read_alone
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.survey import ActivationState
-from skill_studio.services.skill_files import add_file_plan, missing_name, own_folder
-
-
-def finding_plan(catalog: Catalog, finding: Finding) -> Plan:
-    """The plan for a finding that the user chose: its fix, safe or not, or the file it misses."""
-    if finding.fix:
-        return plan_fixes(catalog, [finding], unsafe=True).plan
-    skill = catalog.by_id.get(finding.skill_id)
-    if skill is None:
-        raise StudioError("That skill is no longer there.")
-    folder = own_folder(catalog, skill)
-    name = missing_name(folder, finding)
-    if name is None:
-        raise StudioError("That file would not be in the skill's folder.")
-    return add_file_plan(folder, name)
 
 
 def reach_plan(comparison: AgentComparison, rows: Sequence[AgentRow], agent: str) -> Plan:
