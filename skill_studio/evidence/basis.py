@@ -38,6 +38,8 @@ class Basis(NamedTuple):
     """What was seen, where that differs from the prediction. A verdict opens with it."""
     state: State | None = None
     """What was seen, where that outranks the prediction."""
+    is_outdated: bool = False
+    """A change on disk since then accounts for what was seen."""
 
 
 def basis_of(
@@ -143,7 +145,7 @@ def _against(past: PastConversation, story: Story, difference: LogDifference) ->
     lead = f"In your last conversation ({past.title}) {clause}."
     if difference.explanation:
         how = "Predicted from the files, which no longer match that conversation's log."
-        return Basis(how=how, lead=f"{lead} {difference.explanation}")
+        return Basis(how=how, lead=f"{lead} {difference.explanation}", is_outdated=True)
     how = "Logged: we see no change since that conversation, so its log overrides our prediction."
     is_listed = difference.logged is not None
     return Basis(Evidence.LOGGED, how, lead, state_shown(is_listed, story.is_described))

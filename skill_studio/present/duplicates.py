@@ -51,12 +51,11 @@ def difference_lines(catalog: Catalog, first: Skill, second: Skill) -> list[Line
     if files.is_partial:
         lines.append(line(("They have too many files to compare them all.", "warn")))
     if not changes:
-        return [*lines, line(("The skill's own text is the same in both.", "muted"))]
-    # A long line that is the same in both would push the change out of sight.
-    return lines + [
-        line((text, _DIFF_STYLES.get(text[:1], "")), hang=1, wraps=not text.startswith(" "))
-        for text in changes
-    ]
+        text = "The copies are the same, which does no harm until one is edited."
+        if any(files):
+            text = "The skill's own text is the same in both."
+        return [*lines, line((text, "muted"))]
+    return lines + [line((text, _DIFF_STYLES.get(text[:1], "")), hang=1) for text in changes]
 
 
 def rival_lines(first: Skill, second: Skill, reason: str) -> list[Line]:

@@ -98,7 +98,7 @@ GROUPS = {
         "skill",
         Action("details", "full_stop", "Show or hide the chain, fields, files and other copies"),
         Action("source", "s", "Show or hide the source: the file, the exact listing or the JSON"),
-        Action("type_arguments", "ctrl+r", "Type arguments"),
+        Action("type_arguments", "ctrl+r", "Type arguments, or in Pools a step"),
         Action("files", "ctrl+o", "Open a supporting file"),
         Action("review", "I", "Review what it downloads, hides, reads and sends"),
         Action("yank", "y", "Copy the text that the model gets"),

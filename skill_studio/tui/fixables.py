@@ -44,7 +44,15 @@ def of_selection(state: AppState) -> Fixable | None:
     skill, plugin = state.selected, state.selected_plugin
     if state.problems and plugin and plugin.id in state.problems.by_plugin:
         return of_problem(state, state.problems.by_plugin[plugin.id])
-    return of_skill(state, skill) if skill else None
+    if skill and (skill.reason or (state.problems and skill.id in state.problems.by_skill)):
+        return of_skill(state, skill)
+    return None
+
+
+def of_missed_file(skill: Skill, file: str) -> Fixable:
+    """A skill on standby that a file did not wake."""
+    about = f"{file} does not wake it."
+    return Fixable(skill.name, about, partial(_ways_on, skill, file=file))
 
 
 def of_skill(state: AppState, skill: Skill) -> Fixable | None:
@@ -64,8 +72,8 @@ def _remedies(findings: Sequence[Finding], file: str, catalog: Catalog) -> "list
     return remedies_for(catalog, findings, file)
 
 
-def _ways_on(skill: Skill, catalog: Catalog) -> "list[Remedy]":
+def _ways_on(skill: Skill, catalog: Catalog, file: str = "") -> "list[Remedy]":
     from skill_studio.services.problems import held_back_by
 
     findings = held_back_by(catalog, catalog.by_id.get(skill.id, skill))
-    return _remedies(findings, "", catalog) if findings else []
+    return _remedies(findings, file, catalog) if findings else []

@@ -14,14 +14,27 @@ ENTER = "enter"
 """A view's hints may name this key, which lists bind themselves."""
 
 
-def main_hints(state: AppState, view: View, focused: Widget | None) -> list[Hint]:
+def main_hints(
+    state: AppState, view: View, focused: Widget | None, *, is_filtered: bool
+) -> list[Hint]:
     """The most needed come first, since a narrow screen cuts the bar short."""
     keymap = state.keymap
     if isinstance(focused, Input):
         # Letters are text here.
-        return [Hint(ENTER, "done"), Hint("tab", "next field"), hint("back", keymap, "tree")]
+        others = [Hint("tab", "next field")] if view.has_other_fields(focused) else []
+        return [Hint(ENTER, "done"), *others, hint("back", keymap, "tree")]
     is_in_view = focused is not None and view in focused.ancestors
     hints = [hint("fix", keymap)] if view.fixable() else []
+    if state.marked_ids:
+        hints += [hint("toggle", keymap), hint("level", keymap, "level")]
+        hints.append(hint("remove", keymap, "remove"))
+        return [
+            *hints,
+            hint("back", keymap, "tree" if is_in_view else "clear"),
+            hint("help", keymap),
+        ]
+    if is_filtered and not is_in_view:
+        hints.append(hint("mark_all", keymap, "select all"))
     for name, word in view.hints().items():
         if name != ENTER:
             hints.append(hint(name, keymap, word))

@@ -108,7 +108,8 @@ class MainScreen(ActionScreen):
             self.skills.follow(subject, scrolls=scrolls)
         elif self.focused:
             self.skills.lead()
-        hints = main_hints(self.state, self.view, self.focused)
+        is_filtered = bool(self.skills.filter.value)
+        hints = main_hints(self.state, self.view, self.focused, is_filtered=is_filtered)
         if hints != self._hints:
             self._hints = hints
             self.keys.show(partial(bars.key_bar, hints))

@@ -324,8 +324,11 @@ class SkillTree(Panel):
         shown = {row.skill.id for row in self.rows.rows if row.skill}
         if not shown:
             raise StudioError("No skill is shown.")
-        if shown <= self.state.marked_ids:
-            self.state.marked_ids -= shown
+        if shown == self.state.marked_ids:
+            self.state.marked_ids.clear()
+        elif shown < self.state.marked_ids:
+            # To unselect them would leave a selection of which nothing is in sight.
+            self.state.marked_ids = shown
         else:
             self.state.marked_ids |= shown
         self.state.announce()

@@ -180,7 +180,8 @@ def _state_note(skill: Skill, outline: Outline) -> Run:
         return f" {word} ", state_style(skill)
     if wins := outline.wins[skill.id]:
         return (" hides a copy " if wins == 1 else f" hides {wins} copies "), "ok"
-    return f" {word} ", "muted dim"
+    # Most skills are active, so the word would only hide the few that are not.
+    return " "
 
 
 def _problem_mark(problem: "Problem") -> Run:

@@ -65,7 +65,7 @@ def test_a_cause_leads_somewhere(machine, name):
     assert remedies[:1] == remedies_by(*next(ways(catalog, findings)), findings)[:1]
     before = snapshot(machine)
     for remedy in remedies:
-        assert cells(remedy.label) <= 40 and remedy.gain
+        assert cells(remedy.label) <= 70 and remedy.gain
         match remedy.step:
             case Plan():
                 take(machine, remedy)
@@ -394,12 +394,14 @@ def test_a_broken_link_goes_without_the_files_beside_it(machine):
 def test_links_to_missing_files_can_be_removed(machine):
     body = (
         "If one is missing, skip it. Follow [格式](a.md) and [the rest](./b.md#top).\r\n"
-        "Read [c](c.md), if it exists.\r\n"
+        "Read [c](c.md), if it exists. Use [d.md](d.md).\r\n"
     )
     path = machine.skill("notes", body="")
     path.write_bytes(path.read_bytes() + body.encode())
     take(machine, choices(machine, "missing-file")["Remove the links"])
-    kept = "skip it. Follow 格式 and the rest.\r\nRead [c](c.md), if it exists.\r\n"
+    kept = (
+        "skip it. Follow 格式 and the rest.\r\nRead [c](c.md), if it exists. Use [d.md](d.md).\r\n"
+    )
     assert path.read_bytes().endswith(kept.encode())
 
 

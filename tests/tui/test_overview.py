@@ -4,6 +4,7 @@ import pytest
 
 from skill_studio.core.skill import Tier
 from skill_studio.tui.actions import PARTS, VIEWS
+from tests.logs import listing, write_log
 from tests.tui.driving import click_on, press, screen_text, tree_text, until
 from tests.tui.scenes import at
 
@@ -21,7 +22,7 @@ def test_the_app_opens_on_what_is_wrong_with_the_tree_at_its_top(demo, drive, si
     async def _(pilot, state):
         text = screen_text(pilot.app)
         first = state.problems.open[0]
-        for part in ("found", "listed", "name only", "every request", first.subject, "f fix"):
+        for part in ("found", "listed", "name only", "2,100 tokens", first.subject, "f fix"):
             assert part in text
         for number, name in enumerate(VIEWS, 1):
             assert f"{number} {name.title()}" in text
@@ -228,3 +229,47 @@ def test_e_on_the_winning_copy_opens_that_copy(machine, drive):
     async def _(pilot, state):
         await press(pilot, "home", "e")
         assert pilot.app.screen.path == own
+
+
+def test_a_step_that_wakes_nothing_leads_to_the_pattern_that_would(machine, drive):
+    path = machine.skill("cart", "description: Reviews the cart.\npaths: '**/*.tsx'")
+
+    @drive(size=SMALL, view="pools")
+    async def _(pilot, state):
+        await press(pilot, "ctrl+r", "'read src/Cart.jsx", "enter", "escape", *at("cart"))
+        await press(pilot, "7", "f", "enter")
+        assert "*.jsx" in path.read_text()
+
+
+def test_tab_goes_round_the_fields_of_a_skill(machine, drive):
+    machine.skill("cart", "description: Reviews the cart.\npaths: '**/*.tsx'")
+
+    @drive(size=SMALL)
+    async def _(pilot, state):
+        await press(pilot, "enter", "tab", "tab", "'src/Cart.jsx")
+        assert pilot.app.main.view.file.value == "src/Cart.jsx"
+        assert "mend paths…" in screen_text(pilot.app)
+
+
+def test_selecting_all_leaves_no_selection_out_of_sight(machine, drive):
+    for name in ("team-a", "team-b"):
+        machine.skill(name)
+
+    @drive(size=SMALL)
+    async def _(pilot, state):
+        await press(pilot, "slash", "'team-", "enter")
+        assert "* select all" in screen_text(pilot.app)
+        await press(pilot, "asterisk", "slash", "end", "'b", "enter", "asterisk")
+        assert [skill.name for skill in state.chosen] == ["team-b"]
+        assert "d remove" in screen_text(pilot.app)
+
+
+def test_a_skill_that_is_newer_than_the_last_conversation_is_healthy(machine, drive):
+    write_log(machine, listing("- other: Was here."))
+    machine.skill("notes")
+
+    @drive()
+    async def _(pilot, state):
+        assert "✓ Listed, and the model can call it" in screen_text(pilot.app)
+        await press(pilot, "full_stop")
+        assert "In your last conversation" in screen_text(pilot.app)

@@ -20,7 +20,7 @@ from skill_studio.services.remedies.remedy import CopyCommand, OpenEditor, Remed
 from skill_studio.sources.plugins import Plugin
 
 _MOST_CHOICES = 7
-_LONGEST_LABEL = 40
+_LONGEST_LABEL = 70
 _LAST_RESORTS = (Way.VERIFY, Way.EXPLAIN)
 # These are about a plugin or a file as a whole, whichever of the row's causes comes first.
 _ONCE_A_ROW = (Way.PLUGIN_OFF, Way.COPY, Way.CONVERT, Way.PATTERN)

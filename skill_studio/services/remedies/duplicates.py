@@ -53,7 +53,9 @@ def keeping_one(group: FindingGroup) -> Iterator[Remedy]:
         if all(_can_go(catalog, each, kept) for each in leaving):
             label = f"Keep {_called(catalog, kept, spare)}"
             gain = _keeping_gain(catalog, kept, leaving)
-            yield Remedy(label, gain, remove_plan(catalog, leaving), compares=pair, is_a_loss=True)
+            title = f"Remove {_places(catalog, leaving)}"
+            plan = replace(remove_plan(catalog, leaving), title=title)
+            yield Remedy(label, gain, plan, compares=pair, is_a_loss=True)
     if cause is Cause.NEAR_COPY:
         for skill in reversed(pair):
             yield from (each._replace(compares=pair) for each in switching_one_off(catalog, skill))
@@ -116,9 +118,12 @@ def _called(catalog: Catalog, skill: Skill, other: Skill | None) -> str:
     return catalog.world.pretty(item_of(skill)) if skill.path else skill.name
 
 
+def _places(catalog: Catalog, skills: Sequence[Skill]) -> str:
+    return " and ".join(catalog.world.pretty(item_of(each)) for each in skills)
+
+
 def _keeping_gain(catalog: Catalog, kept: Skill, leaving: Sequence[Skill]) -> str:
-    places = " and ".join(catalog.world.pretty(item_of(each)) for each in leaving)
-    gain = f"{places} {'goes' if len(leaving) == 1 else 'go'} to the trash."
+    gain = f"{_places(catalog, leaving)} {'goes' if len(leaving) == 1 else 'go'} to the trash."
     gain += "".join(dict.fromkeys(_ALSO_LOST_TO.get(each.tier, "") for each in leaving))
     if kept.state is State.SHADOWED:
         return f"{kept.name} runs this copy from now on. {gain}"

@@ -28,6 +28,7 @@ _MOST_AT_ONCE = 100
 _MOST_ROUNDS = 10
 _OPTIONAL = " (if it is available)"
 _LINK = re.compile(r"!?\[(?P<words>[^\[\]]{1,200})\]\([^()]{1,400}\)")
+_FILE_NAME = re.compile(r"\w\.[A-Za-z]")
 _REST_OF_A_CALL = re.compile(r"[`*_\"')]*(?: (?:skill|command)\b)?")
 
 
@@ -125,11 +126,15 @@ def dropping_links(text: OwnFile, findings: Sequence[Finding]) -> list[Remedy]:
     for number, column in sorted(places, reverse=True):
         row = lines[number - 1] if number and number <= len(lines) else ""
         for link in _LINK.finditer(row):
-            if number and link.end("words") < column <= link.end():
+            # Words that are the file's name would still send the model to it.
+            is_named = _FILE_NAME.search(link["words"])
+            if number and link.end("words") < column <= link.end() and not is_named:
                 lines[number - 1] = row[: link.start()] + link["words"] + row[link.end() :]
                 count += 1
     gain = "The words stay, and no longer send the model to a file."
     label = "Remove the link" if count == 1 else "Remove the links"
+    if left := len(findings) - count:
+        gain += f" That leaves {plural(left, 'other fault')}."
     return text.remedy(label, gain, "\n".join(lines).encode("utf-8", "surrogateescape"))
 
 

@@ -95,7 +95,7 @@ class RemedyDialog(Dialog[Remedy]):
     @on(RowList.Moved)
     def _show_outcome(self) -> None:
         if shown := self.choices.current:
-            self.outcome.show(shown.lines, self.choices.cursor)
+            self.outcome.show(list(map(_tight, shown.lines)), self.choices.cursor)
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
@@ -110,6 +110,12 @@ class RemedyDialog(Dialog[Remedy]):
 
     def action_read(self, pages: int) -> None:
         self.outcome.action_page(pages)
+
+
+def _tight(shown: Line) -> Line:
+    """A diff's unchanged line takes one row, or it would push the change out of sight."""
+    is_unchanged = shown.text.startswith(" ") and shown.hang == 1
+    return shown._replace(wraps=False) if is_unchanged else shown
 
 
 def _about(text: str, width: int) -> list[Line]:

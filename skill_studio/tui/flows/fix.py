@@ -34,6 +34,8 @@ class FixFlows(Flows):
         remedies = await in_job(self._shown_remedies, fixable)
         if not remedies:
             raise StudioError(f"{fixable.title} has changed meanwhile, and needs no fix now.")
+        # The word on the last fix would lie over this one's keys.
+        self.app.clear_notifications()
         chosen = await RemedyDialog(f"Fix {fixable.title}", fixable.about, remedies).ask()
         if chosen is None:
             return ""

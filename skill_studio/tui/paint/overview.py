@@ -159,7 +159,7 @@ class OverviewLayout:
         yield row
         sentence = context_sentence(self.catalog)
         if listing.cut_count:
-            sentence = f"Their descriptions do not fit. {sentence}"
+            sentence = f"Their descriptions do not fit the agent's budget. {sentence}"
         for text in wrapped(sentence, self.width):
             yield OverviewRow(line((text, "muted")))
 

@@ -55,7 +55,8 @@ def summary_lines(state: AppState, answer: WhyAnswer, width: int) -> list[Line]:
         lines += _signed(found.message, "!", SEVERITY_STYLES[found.severity], width, most)
     if excerpt := next(shown.excerpt for shown in why.causes if shown.finding is found):
         lines += excerpt_lines(excerpt, found, width)
-    word = (f" {action_word(answer.catalog, findings)}", "text", to_action("fix"))
+    action = action_word(answer.catalog, findings, why.file.path if why.file else "")
+    word = (f" {action}", "text", to_action("fix"))
     more = f"{len(findings) - 1}\xa0more" if len(findings) > 1 else "details"
     lines.append(line("  ", state.key_run("fix"), word, *_details_key(state, more)))
     return [*lines, line("  ", *chain_summary(why), hang=2)]
@@ -75,7 +76,8 @@ def _details_key(state: AppState, words: str = "details") -> list[Run]:
 
 def _is_plainly_healthy(state: AppState, why: Explanation) -> bool:
     is_asked_more = why.prompt or why.file or state.asked_conversation or why.is_opened
-    is_in_doubt = why.basis.lead or why.outlook in (Outlook.BLOCKED, Outlook.UNKNOWN)
+    is_seen_otherwise = why.basis.lead and not why.basis.is_outdated
+    is_in_doubt = is_seen_otherwise or why.outlook in (Outlook.BLOCKED, Outlook.UNKNOWN)
     return bool(why.skill and why.skill.reason is None and not (is_asked_more or is_in_doubt))
 
 

@@ -10,6 +10,7 @@ from textual.widgets import Input
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.steps import Touch, parse_step
 from skill_studio.core.text import plural
 from skill_studio.engine.conversation import Conversation, start_of
 from skill_studio.engine.funnel import funnel
@@ -24,6 +25,7 @@ from skill_studio.engine.turns import Delegated, Invoked, Touched, Turn
 from skill_studio.present.lines import BLANK, Hyperlink, Line, Run, heading, line
 from skill_studio.present.simulation import start_line, turn_lines
 from skill_studio.present.states import glyph
+from skill_studio.tui.fixables import Fixable, of_missed_file
 from skill_studio.tui.hints import ENTER
 from skill_studio.tui.jobs import in_action, in_job, warning_of_failure
 from skill_studio.tui.paint.layout import fitted, fitted_name, ruled
@@ -41,9 +43,10 @@ _QUOTED_LINES = 6
 _QUOTE = ("  │ ", "faint")
 _HINT = "read PATH · mention PATH · /name · call name · agent NAME · /clear · resume"
 _INVITATION = (
-    "Enter on a skill that waits plays the step that wakes it. Tab leads to a field for any step, "
+    "Enter on a skill that waits plays the step that wakes it. {key} lets you type any step, "
     "which → completes. Nothing is really run or written. Try:"
 )
+_MISSED = "Should it have woken a skill? Move to that one, and {key} mends its paths."
 _PATTERNS_SHOWN = 3
 _ROOM_FOR_A_TRIGGER = 8
 
@@ -117,11 +120,27 @@ class PoolsView(View):
                 return pool.current.id if pool.current else ""
         return None
 
+    @property
+    def _missed_file(self) -> str:
+        """The file that the last step touched, if that woke nothing."""
+        turns = self.state.conversation.turns
+        if not (turns and isinstance(turns[-1], Touched)) or turns[-1].woken:
+            return ""
+        step = parse_step(turns[-1].step)
+        return step.path if isinstance(step, Touch) else ""
+
+    def fixable(self) -> Fixable | None:
+        skill, file = self.state.selected, self._missed_file
+        if skill and file and skill.state is State.STANDBY:
+            return of_missed_file(skill, file)
+        return super().fixable()
+
     def hints(self) -> dict[str, str]:
         skill = self.state.selected
         hints = {}
         if skill and self.subject:
             hints[ENTER] = "wake it" if skill.state.can_wake else "call it"
+        hints["type_arguments"] = "type a step"
         return hints | ({"step_back": "step back"} if self.state.steps else {})
 
     def show(self) -> None:
@@ -180,8 +199,13 @@ class PoolsView(View):
         for number, turn in enumerate(turns, 1):
             lines += [BLANK, *self._turn(f"{number} ", turn)]
         if not turns:
-            lines += [BLANK, line((_INVITATION, "muted"))]
+            lines += [
+                BLANK,
+                line((_INVITATION.format(key=self.state.key("type_arguments")), "muted")),
+            ]
             lines += [line("  ", _link(step)) for step in suggested_steps(self.state.catalog)]
+        elif self._missed_file and self.pools[_WAITING].rows:
+            lines.append(line("  ", (_MISSED.format(key=self.state.key("fix")), "muted"), hang=2))
         elif steps := later_steps(self.state.catalog):
             links = [part for step in steps for part in ("  ", _link(step))]
             lines += [BLANK, line(("To see what lasts, try:", "muted"), *links)]
@@ -223,6 +247,9 @@ class PoolsView(View):
     async def _play(self, skill: Skill) -> None:
         step = await in_job(step_for, self.state.catalog, skill)
         self.state.set_steps([*self.state.steps, step])
+
+    def do_type_arguments(self) -> None:
+        self.step.input.focus()
 
     def do_step_back(self) -> None:
         if not self.state.steps:

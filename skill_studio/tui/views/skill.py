@@ -40,6 +40,7 @@ class SkillView(View):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("down", "app.focus_next"),
         Binding("up", "field_above"),
+        Binding("tab", "next_field"),
     ]
     takes_focus = False
     entry_word = "try it"
@@ -190,6 +191,15 @@ class SkillView(View):
     @on(Input.Submitted)
     def _leave_field(self) -> None:
         self.text.focus()
+
+    def action_next_field(self) -> None:
+        """Go round the fields. Were Tab to leave them, the next word typed would be commands."""
+        fields = [each.input for each in (self.request, self.file, self.arguments) if each.display]
+        focused = self.screen.focused
+        if isinstance(focused, Input) and focused in fields:
+            fields[(fields.index(focused) + 1) % len(fields)].focus()
+        else:
+            self.screen.focus_next()
 
     def action_field_above(self) -> None:
         if not self.request.has_focus_within:

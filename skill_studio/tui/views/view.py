@@ -6,6 +6,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.message import Message
 from textual.widget import Widget
+from textual.widgets import Input
 
 from skill_studio.present.lines import Hyperlink, to_action
 from skill_studio.tui.fixables import Fixable, of_selection
@@ -57,6 +58,11 @@ class View(Vertical):
     def hints(self) -> dict[str, str]:
         """The view's own actions that do something now, each with its word for the key bar."""
         return {}
+
+    def has_other_fields(self, field: Input) -> bool:
+        """Whether the field is one of several that the view shows."""
+        shown = [each for each in self.query(Input) if each.region]
+        return field in shown and len(shown) > 1
 
     def follow(self, link: Hyperlink) -> None:
         """Do what a click on the link would."""
