@@ -147,6 +147,7 @@ def report_heavy(trees, skills):
     table("Until a view shows, median", "First time", "Again")
     for view, both in views.items():
         row(view, *map(ms, both))
+    row("Agents, with its comparison", ms(heavy.comparison_time(tree)), "")
     slowest = max(map(max, views.values()))
     yield Target("The slowest view to open, 18 plugins", slowest * 1_000, 100, "ms")
 

@@ -3,6 +3,7 @@
 import statistics
 import sys
 import time
+from contextlib import contextmanager
 
 from tests.benchmarks.commands import OURS
 from tests.benchmarks.terminal import Terminal
@@ -44,11 +45,12 @@ def start_times(trees, rounds):
     ]
 
 
+@contextmanager
 def opened(tree):
-    terminal = Terminal([OURS], tree)
-    terminal.until(_LOADED)
-    terminal.rest()
-    return terminal
+    with Terminal([OURS], tree) as terminal:
+        terminal.until(_LOADED)
+        terminal.rest()
+        yield terminal
 
 
 def go_to(terminal, name):

@@ -17,14 +17,14 @@ _SKILLS_A_PLUGIN = 9
 _USED = 12
 _ROUNDS = 9
 _STARTS = 5
-# Each view's key, and words that it paints only once it has its answer.
+# Each view's key, and words that it paints once it is open.
 _VIEWS = {
     "Skill": ("2", "Listed as"),
     "Duplicates": ("6", "rivals"),
     "Pools": ("7", "Standby"),
     "Budget": ("8", "Would take"),
     "Requests": ("4", "conversation"),
-    "Agents": ("5", "Codex"),
+    "Agents": ("5", "Agents"),
     "Overview": ("1", "problems"),
 }
 
@@ -89,6 +89,15 @@ def command_times(tree):
 def key_times(tree):
     with app.opened(tree) as terminal:
         return app.browsing_times(terminal)
+
+
+def comparison_time(tree):
+    """The median seconds until Agents, first opened, has read the skills as every agent does."""
+    times = []
+    for _ in range(_STARTS):
+        with app.opened(tree) as terminal:
+            times.append(terminal.time_to("5", "Codex"))
+    return statistics.median(times)
 
 
 def view_times(tree):

@@ -2,8 +2,8 @@
 
 from skill_studio.agents.registry import twin_of
 from skill_studio.core.secrets.text import Redaction
-from skill_studio.core.skill import Skill, Tier
-from skill_studio.core.text import estimate_tokens
+from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.text import estimate_tokens, one_line
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import Preview, twin_difference
 from skill_studio.present.costs import budget_text
@@ -24,6 +24,7 @@ from skill_studio.tui.paint.no_skill import offer
 from skill_studio.tui.state import AppState
 
 _MOST_DIFFS = 3
+_LONGEST_UNSENT = 1_500
 
 
 def entry_lines(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
@@ -34,6 +35,8 @@ def entry_lines(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
         end = len(title.text)
         marks = [*title.marks(), (end, end + len(whole), "muted")]
         title = title._replace(text=title.text + whole, stretches=marks)
+    if skill.state is State.NAME_ONLY and skill.description:
+        rest.append(line((f"Not sent: {one_line(skill.description[:_LONGEST_UNSENT])}", "muted")))
     return [title, *(each._replace(text=_redacted(each.text)) for each in rest)]
 
 

@@ -13,3 +13,15 @@ class Panel(Vertical):
             self._captions = title, note
             self.border_title = Content(title)
             self.border_subtitle = Content(note) if note else None
+
+    def on_descendant_focus(self) -> None:
+        self._mark_focus()
+
+    def on_descendant_blur(self) -> None:
+        self._mark_focus()
+
+    def _mark_focus(self) -> None:
+        # With `:focus-within`, Textual would restyle all that is inside, hidden views too.
+        if self.has_focus_within != self.has_class("focused"):
+            self.set_class(self.has_focus_within, "focused", update=False)
+            self.app.stylesheet.update_nodes([self])
