@@ -6,7 +6,7 @@ The top bar imports this for the first frame, so it imports little.
 from skill_studio.core.budget import Listing
 from skill_studio.engine.catalog import Catalog
 
-_COLUMNS_NOTE = "The budget counts columns: a wide character, such as a Chinese one, takes two."
+_COLUMNS_NOTE = "A wide character takes two columns."
 _SMALLEST_SHARE = 0.001
 
 

@@ -107,9 +107,14 @@ def _levels(catalog: Catalog, skill: Skill, rival: Skill) -> Iterator[Remedy]:
     is_typed = skill.header.switch("user-invocable", True)
     if is_typed and (plan := _withdrawing(catalog, skill, partial(plan_for, USER_ONLY))):
         label = f"Hide {skill.name} from the model"
-        yield Remedy(label, f"{gain}, and you can still type it.{use}", plan)
+        yield Remedy(label, f"{gain}, and you can still type it.{use}", plan, is_a_loss=True)
     if plan := _withdrawing(catalog, skill, partial(plan_for, OFF)):
-        yield Remedy(f"Switch off {skill.name}", f"{gain}, and is off for you too.{use}", plan)
+        yield Remedy(
+            f"Switch off {skill.name}",
+            f"{gain}, and is off for you too.{use}",
+            plan,
+            is_a_loss=True,
+        )
 
 
 def _editing(catalog: Catalog, skill: Skill, rival: Skill) -> Iterator[Remedy]:
@@ -140,7 +145,7 @@ def _plugin_off(catalog: Catalog, skill: Skill, rival: Skill) -> Iterator[Remedy
             gain += f" With the plugin you lose {', and '.join(lost)}."
         if used := [each.name for each in others if use_of(catalog, each).times]:
             gain += f" You have used {short_name_list(used)}."
-        yield Remedy(f"Switch off the plugin {plugin.name}", gain, plan)
+        yield Remedy(f"Switch off the plugin {plugin.name}", gain, plan, is_a_loss=True)
 
 
 def _withdrawing(catalog: Catalog, skill: Skill, plan_at: Callable[[Tier], Plan]) -> Plan | None:

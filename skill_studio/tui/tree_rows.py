@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 _LEVELS = "▁▂▃▄▅▆▇"
 _CELLS_PER_LEVEL = 110
 _MOST_PLACES = 3
+_WIDE_TREE = 36
 
 
 class TreeRow(NamedTuple):
@@ -168,20 +169,20 @@ def _skill_row(row: TreeRow, skill: Skill, width: int, outline: Outline, state: 
     left = [mark, " " * (row.depth - 1), glyph(skill), (row.label, label_style)]
     problem = state.problems and state.problems.by_skill.get(skill.id)
     last = _problem_mark(problem) if problem else _size_mark(skill, outline)
-    for right in ([_state_note(skill, outline), last, " "], [" ", last, " "]):
+    for right in ([_state_note(skill, outline, width), last, " "], [" ", last, " "]):
         if width_of(*left, *right) <= width:
             return spread(left, right, width)
     return spread(left, [last] if problem else [], width, is_name=True)
 
 
-def _state_note(skill: Skill, outline: Outline) -> Run:
+def _state_note(skill: Skill, outline: Outline, width: int) -> Run:
     word = state_word(skill)
     if word != State.ACTIVE:
         return f" {word} ", state_style(skill)
     if wins := outline.wins[skill.id]:
         return (" hides a copy " if wins == 1 else f" hides {wins} copies "), "ok"
-    # Most skills are active, so the word would only hide the few that are not.
-    return " "
+    # In a narrow tree only the short names would have it, and the rest would look inactive.
+    return (f" {word} ", "muted dim") if width >= _WIDE_TREE else " "
 
 
 def _problem_mark(problem: "Problem") -> Run:

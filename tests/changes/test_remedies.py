@@ -411,3 +411,8 @@ def test_the_editor_goes_to_the_fault_that_has_a_line(machine):
     catalog = machine.catalog()
     row = [*findings_of(catalog, "shadowed"), *findings_of(catalog, "misspelt-key")]
     assert remedies_for(catalog, row)[-1].step[:2] == (path, 3)
+
+
+def test_the_nearest_pattern_to_a_dead_one_only_drops_its_dot(machine):
+    machine.skill("notes", f"{DESCRIBED}\npaths: ./db/*.sql")
+    assert next(iter(choices(machine, "paths-never-match", "db/a.sql"))) == "Write db/*.sql"

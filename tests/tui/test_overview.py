@@ -273,3 +273,17 @@ def test_a_skill_that_is_newer_than_the_last_conversation_is_healthy(machine, dr
         assert "✓ Listed, and the model can call it" in screen_text(pilot.app)
         await press(pilot, "full_stop")
         assert "In your last conversation" in screen_text(pilot.app)
+
+
+def test_rivals_show_both_descriptions_and_can_be_settled(machine, drive):
+    machine.skill("tdd", "description: Test-driven development, red then green. Use for features.")
+    other = "description: Use test-driven development for features: red, green, refactor."
+    machine.skill("test-first", other.replace("features:", "features,"), tier="user")
+
+    @drive(view="duplicates")
+    async def _(pilot, state):
+        await until(pilot, lambda: "Likely rivals  1" in screen_text(pilot.app))
+        assert "red then green" in screen_text(pilot.app)
+        assert "green, refactor" in screen_text(pilot.app)
+        await press(pilot, "f", "1", "enter")
+        assert sorted(machine.states().values()) == ["active", "user-only"]

@@ -25,8 +25,10 @@ def is_added(skill: Skill) -> bool:
 
 def lost_to(winner: Skill, loser: Skill, world: World, rule: str = "") -> Reason:
     where = f" at {world.pretty(winner.path)}" if winner.path else ""
+    # Under some rules it is still listed.
+    outcome = "loses its name to" if rule else "is hidden by"
     rule = rule or _deciding_rule(winner, loser)
-    text = f"{loser.name} is hidden by the {winner.tier} {winner.kind}{where}: {rule}."
+    text = f"{loser.name} {outcome} the {winner.tier} {winner.kind}{where}: {rule}."
     return Reason(Cause.SHADOWED, text, facts=Rival(winner.id))
 
 

@@ -75,7 +75,7 @@ def _patterns_for(file: str, written: Sequence[str]) -> list[str]:
     for pattern in positive:
         folder, _, last = pattern.rpartition("/")
         # The same folders with this file's ending, and the same ending in more folders.
-        found.append(posixpath.join(folder, ending))
+        found += posixpath.join(folder, ending), pattern.removeprefix("./")
         found.append(f"**/{pattern.removeprefix('./').removeprefix('/')}".replace("**/**/", "**/"))
         tail = ["**", last] if last.strip("*") else ["**"]
         found += ("/".join([*folders[:depth], *tail]) for depth in (len(folders), 1, 0))

@@ -208,8 +208,7 @@ class OverviewLayout:
     def _unused(self) -> Iterator[OverviewRow]:
         idle = self.summary.idle_plugins
         if idle:
-            unit = "" if self.is_roomy else f"in {self.catalog.listing.unit_word}"
-            yield OverviewRow(heading(UNUSED_TITLE, unit))
+            yield OverviewRow(heading(UNUSED_TITLE))
         column = self._column([cost.name for cost in idle], _SHORT_PHRASE)
         for cost in idle:
             assert cost.plugin

@@ -44,9 +44,12 @@ def summary_lines(state: AppState, answer: WhyAnswer, width: int) -> list[Line]:
     findings = findings_to_mend(why)
     if not findings and _is_plainly_healthy(state, why):
         words = "a\xa0hint" if why.concern else "details"
-        return [line(("✓ Listed, and the model can call it", "ok"), *_details_key(state, words))]
+        healthy: Run = ("✓ Listed, and the model can call it", "ok")
+        key = _details_key(state, words)
+        # The key bar has the key too.
+        return [line(healthy, *(key if why.concern or width_of(healthy, *key) <= width else ()))]
     found = findings[0] if findings else None
-    is_another = found is not None and found is not why.lead
+    is_another = found is not None and (found is not why.lead or why.basis.is_outdated)
     most = _MOST_ROWS // 2 if is_another else _MOST_ROWS
     lines = _signed(why.headline, *verdict_sign(why), width, most)
     if found is None:

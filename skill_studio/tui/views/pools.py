@@ -124,7 +124,7 @@ class PoolsView(View):
     def _missed_file(self) -> str:
         """The file that the last step touched, if that woke nothing."""
         turns = self.state.conversation.turns
-        if not (turns and isinstance(turns[-1], Touched)) or turns[-1].woken:
+        if not (turns and isinstance(turns[-1], Touched)) or turns[-1].changes:
             return ""
         step = parse_step(turns[-1].step)
         return step.path if isinstance(step, Touch) else ""
