@@ -7,7 +7,6 @@ from functools import lru_cache
 from skill_studio.core.header import Header
 from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.core.secrets.finder import find_secrets
-from skill_studio.core.secrets.surroundings import Secret
 from skill_studio.core.secrets.table import HIDDEN
 from skill_studio.core.skill import Tier
 from skill_studio.engine.preview import CallFact, Preview
@@ -17,7 +16,6 @@ from skill_studio.tui.paint import highlight
 from skill_studio.tui.paint.layout import spread, width_of
 
 _LIST_ITEM = re.compile(r" {0,12}(?:[-*+]|[0-9]{1,3}[.)]) ")
-_BEFORE_A_HEADING = re.compile(r"(?=\n\n#)")
 _MOST_ARGUMENTS = 20
 _FACT_STYLES: dict[str, str] = {
     CallFact.ASKS: "warn",
@@ -81,19 +79,9 @@ def without_scratch_home(content: MarkedText, world: World) -> MarkedText:
 
 
 def without_secrets(content: MarkedText) -> MarkedText:
-    edits = []
-    start = 0
-    for section in _BEFORE_A_HEADING.split(content.text):
-        edits += [Replacement(start + a, start + b, HIDDEN) for a, b, _ in _secrets_of(section)]
-        start += len(section)
-    return content.replaced(edits)
-
-
-# A key changes few of a long skill's sections.
-@lru_cache(maxsize=2_000)
-def _secrets_of(section: str) -> list[Secret]:
     # Several words could be an instruction, which the user has to be able to read.
-    return find_secrets(section, phrases=False)
+    secrets = find_secrets(content.text, phrases=False)
+    return content.replaced(Replacement(each.start, each.end, HIDDEN) for each in secrets)
 
 
 def facts_line(view: Preview, tokens: int | None, width: int) -> list[Line]:
