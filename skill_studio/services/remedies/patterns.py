@@ -71,7 +71,7 @@ def _patterns_for(file: str, written: Sequence[str]) -> list[str]:
     ending = f"*{posixpath.splitext(name)[1]}" if "." in name[1:] else name
     exact = "/".join([*folders, name]) if folders else f"/{name}"
     positive = [each for each in written if not each.startswith("!")]
-    found = []
+    found: list[str] = []
     for pattern in positive:
         folder, _, last = pattern.rpartition("/")
         # The same folders with this file's ending, and the same ending in more folders.
