@@ -26,7 +26,7 @@ CHANGE_PHRASES = {
 }
 
 
-def losses_text(summary: Overview) -> str:
+def overflow_text(summary: Overview) -> str:
     """Who pays for going over the budget; empty when nobody does."""
     clauses = [loss_label(summary.catalog)] if summary.catalog.listing.cut_count else []
     if summary.left_out:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from skill_studio.core.cause import Cause
 from skill_studio.core.losses import losses_text
 from skill_studio.core.scalars import shown
-from skill_studio.core.secrets.text import Redaction
+from skill_studio.core.secrets.text import redact_text
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
@@ -79,7 +79,7 @@ def detail_lines(page: SkillPage, *, is_printed: bool = False) -> list[Line]:
     for key, value in header.frontmatter.values.items():
         text = one_line(shown(value)[:longest])
         if not is_printed:
-            text = Redaction(text, phrases=False).part()
+            text = redact_text(text, phrases=False)
         if key in catalog.rules.about.fields:
             lines.append(line((key + after_key, "accent"), text, hang=2))
         else:

@@ -50,8 +50,6 @@ class Cost(NamedTuple):
     """About how many tokens that is."""
     wanted: int
     """What its entries would take with every description. Nothing, while it is off."""
-    cut: int
-    """How many of them lose some or all of their description."""
     uses: int | None
     """`None` when the agent keeps no counts that we read."""
     last_used: float | None
@@ -105,11 +103,10 @@ def _cost(catalog: Catalog, tier: Tier, plugin: Plugin | None, skills: list[Skil
     sent = sum(entry.cost for entry in entries)
     tokens = sum(map(catalog.listing.tokens_of, entries))
     wanted = sum(entry.wanted for entry in entries)
-    cut = sum(entry.is_cut for entry in entries)
     if not keeps_counts(catalog):
-        return Cost(tier, plugin, skills, sent, tokens, wanted, cut, None, None)
+        return Cost(tier, plugin, skills, sent, tokens, wanted, None, None)
     use = total_use(catalog, skills)
-    return Cost(tier, plugin, skills, sent, tokens, wanted, cut, use.times, use.last)
+    return Cost(tier, plugin, skills, sent, tokens, wanted, use.times, use.last)
 
 
 def budget_report(catalog: Catalog) -> BudgetReport:

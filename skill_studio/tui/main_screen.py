@@ -160,11 +160,11 @@ class MainScreen(ActionScreen):
             view.display = each == name
         if not self.view.takes_focus:
             self.skills.lead()
-        self.view.show()
+        self.show()
         if not (keeps_focus and self.focused):
             is_inside = self.view.takes_focus or not self.skills.display
             self.set_focus(self.view.entry_point if is_inside else self.skills.rows)
-        self.show()
+        self._settle_selection()
 
     async def _build_view(self, name: str) -> None:
         async with self._building:

@@ -126,7 +126,7 @@ class AppState:
         self._walks = RepeatedWalk(host, self._walked, self.walk)
         self._linting: Job[ProblemList] = Job(host, self._linted)
         self._checks_done = asyncio.Event()
-        self._matching_sets: Job[tuple[str, bool]] = Job(host, self._set_matched)
+        self._reading_stored: Job[tuple[str, bool]] = Job(host, self._stored_read)
         self._history_feed: HistoryFeed | None = None
         self._other_readers: list[Reader] = []
         self.disk = DiskWatch(host, self._disk_changed, self.announce)
@@ -353,13 +353,13 @@ class AppState:
             self.reload()
             self.walk()
         else:
-            self._matching_sets.run(partial(_stored, self.on_disk))
+            self._reading_stored.run(partial(_stored, self.on_disk))
             self.check()
 
     def _watch(self) -> None:
         self.disk.follow(self.world, [self.on_disk.reader, *self._other_readers])
 
-    def _set_matched(self, stored: tuple[str, bool]) -> None:
+    def _stored_read(self, stored: tuple[str, bool]) -> None:
         if stored != (self.set_in_use, self.can_undo):
             self.set_in_use, self.can_undo = stored
             self.announce()

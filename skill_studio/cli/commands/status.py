@@ -56,7 +56,7 @@ def _print_budget(context: CommandContext, summary: Overview) -> None:
     context.out.line((f"  {context_sentence(summary.catalog)}", "muted"))
     if note := unit_note(listing):
         context.out.line((f"  {note}", "muted"))
-    if losses := wording.losses_text(summary):
+    if losses := wording.overflow_text(summary):
         context.out.line((f"  {losses}: all would take {listing.wanted:,}.", "warn"))
         _lead(context, "fit", "makes room")
 

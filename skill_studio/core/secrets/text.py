@@ -48,9 +48,9 @@ class Redaction:
         return start, end
 
 
-def redact_text(text: str, known: Collection[str] = ()) -> str:
+def redact_text(text: str, known: Collection[str] = (), *, phrases: bool = True) -> str:
     """The text with `•••` for what looks like a secret, and for `known` ones. Lines stay lines."""
-    return Redaction(text, known).part()
+    return Redaction(text, known, phrases=phrases).part()
 
 
 def redact_quote(text: str, source: str) -> str:

@@ -80,21 +80,24 @@ def mending_link(group: FindingGroup) -> Iterator[Remedy]:
     row = lock.row_for(item_of(skill).name) if lock else None
     if lock and row and row.can_be_fetched and is_covered(lock.path, item_of(skill)):
         yield SYNC
-    targets = list(islice(_likely_targets(catalog, skill, link), _MOST_TARGETS)) if link else []
-    if link:
-        for target in targets:
-            shown = catalog.world.pretty(target)
-            text = link_text(catalog, Path(real(link.parent)), target)
-            plan = Plan(f"Aim {skill.name} at {shown}", (Remove(link), Link(link, text)))
-            gain = f"{shown} has the same name, and may be what it led to."
-            if any(target.is_relative_to(real(each.folder)) for each in catalog.survey.plugins):
-                gain += " An update of that plugin may break the link again."
-            yield Remedy(f"Aim it at {shown}", gain, plan)
-    lead = "" if targets else "We found nothing of that name to aim it at. "
+    aims = list(_aiming(catalog, skill, link)) if link else []
+    yield from aims
+    lead = "" if aims else "We found nothing of that name to aim it at. "
     if link and link != item_of(skill) and len(list_folder(link.parent)) > 1:
         gain = f"{lead}The folder and its other files stay, and it then needs a {link.name}."
         yield Remedy("Remove the link", gain, Plan(f"Remove {skill.name}'s link", (Remove(link),)))
     yield from (each._replace(gain=lead + each.gain) for each in removing(group))
+
+
+def _aiming(catalog: Catalog, skill: Skill, link: Path) -> Iterator[Remedy]:
+    for target in islice(_likely_targets(catalog, skill, link), _MOST_TARGETS):
+        shown = catalog.world.pretty(target)
+        text = link_text(catalog, Path(real(link.parent)), target)
+        plan = Plan(f"Aim {skill.name} at {shown}", (Remove(link), Link(link, text)))
+        gain = f"{shown} has the same name, and may be what it led to."
+        if any(target.is_relative_to(real(each.folder)) for each in catalog.survey.plugins):
+            gain += " An update of that plugin may break the link again."
+        yield Remedy(f"Aim it at {shown}", gain, plan)
 
 
 def _likely_targets(catalog: Catalog, skill: Skill, link: Path) -> Iterator[Path]:

@@ -10,6 +10,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.patterns import Condition, read_condition, split_at_commas
 from skill_studio.core.phrases import brief, first_few
 from skill_studio.core.text import plural
+from skill_studio.engine.waking import FILES_TRIED
 from skill_studio.services.remedies.groups import FindingGroup
 from skill_studio.services.remedies.remedy import Remedy
 from skill_studio.services.remedies.text import OwnFile
@@ -17,7 +18,6 @@ from skill_studio.sources.json_files import as_texts
 from skill_studio.sources.repository import project_files
 
 _KEY = "paths"
-_FILES_TRIED = 20_000
 _MOST_PATTERNS = 4
 _MOST_NAMED = 3
 # These mean something in a pattern, and a comma parts two of them.
@@ -27,7 +27,7 @@ _SPECIAL = re.compile(r"[\[\]{}*?,\\!#]")
 def nearest_patterns(group: FindingGroup) -> Iterator[Remedy]:
     text = OwnFile(group.catalog, group.skills[0])
     world = group.catalog.world
-    files = list(islice(project_files(world), _FILES_TRIED))
+    files = list(islice(project_files(world), FILES_TRIED))
     written = [
         part for item in as_texts(text.fields.values.get(_KEY)) for part in split_at_commas(item)
     ]
@@ -43,7 +43,7 @@ def nearest_patterns(group: FindingGroup) -> Iterator[Remedy]:
 def adding_paths(group: FindingGroup) -> Iterator[Remedy]:
     text = OwnFile(group.catalog, group.skills[0])
     pattern = group.lead.key
-    files = list(islice(project_files(group.catalog.world), _FILES_TRIED))
+    files = list(islice(project_files(group.catalog.world), FILES_TRIED))
     gain = "It takes no room until such a file is touched. "
     gain += _reach(_matched([pattern], files), files)
     yield from text.remedy(f"Wait for {pattern}", gain, text.with_field(_KEY, pattern))
@@ -129,8 +129,8 @@ def _matched(patterns: Sequence[str], files: Sequence[str]) -> list[str]:
 
 def _reach(matched: Sequence[str], files: Sequence[str], noun: str = "file") -> str:
     among = "the project"
-    if len(files) == _FILES_TRIED:
-        among = f"the project's first {_FILES_TRIED:,}"
+    if len(files) == FILES_TRIED:
+        among = f"the project's first {FILES_TRIED:,}"
     if not matched:
         return f"It matches no {noun} in {among}."
     return f"It matches {plural(len(matched), noun)} in {among}: {first_few(matched, _MOST_NAMED)}."

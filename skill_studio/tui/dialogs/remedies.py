@@ -8,6 +8,7 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.widget import Widget
 
+from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.duplicates import difference_lines
 from skill_studio.present.lines import BLANK, Line, heading, line
@@ -31,21 +32,28 @@ class ShownRemedy(NamedTuple):
 
 def shown_remedies(catalog: Catalog, remedies: Sequence[Remedy]) -> list[ShownRemedy]:
     """The dialog's rows. It reads the disk."""
-    rows = [_shown(catalog, remedy) for remedy in remedies]
+    # Several choices compare the same two folders.
+    pairs = {_ids(each.compares): each.compares for each in remedies if each.compares}
+    differences = {ids: difference_lines(catalog, *pair) for ids, pair in pairs.items()}
+    rows = [_shown(catalog, each, differences.get(_ids(each.compares), [])) for each in remedies]
     if not (remedies and remedies[0].is_a_loss):
         return rows
-    if copies := remedies[0].compares:
-        return [ShownRemedy(None, difference_lines(catalog, *copies)), *rows]
-    return [ShownRemedy(None, [line((f"With 1: {remedies[0].gain}", "warn"))]), *rows]
+    first = remedies[0]
+    waiting = differences.get(_ids(first.compares)) or [line((f"With 1: {first.gain}", "warn"))]
+    return [ShownRemedy(None, waiting), *rows]
 
 
-def _shown(catalog: Catalog, remedy: Remedy) -> ShownRemedy:
+def _ids(copies: Sequence[Skill] | None) -> tuple[str, ...]:
+    return tuple(skill.id for skill in copies or ())
+
+
+def _shown(catalog: Catalog, remedy: Remedy, difference: list[Line]) -> ShownRemedy:
     """The remedy with all that is to be read before choosing it."""
     lines = [line((remedy.gain, "warn" if remedy.is_a_loss else "ok"))]
     if remedy.then:
         lines.append(line(("The editor opens next.", "bold")))
-    if remedy.compares:
-        lines += [BLANK, *difference_lines(catalog, *remedy.compares)]
+    if difference:
+        lines += [BLANK, *difference]
     match remedy.step:
         case OpenEditor(path, number, _):
             place = catalog.world.pretty(path) + (f", line {number}" if number else "")

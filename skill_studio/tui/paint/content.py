@@ -8,7 +8,7 @@ from skill_studio.core.header import Header
 from skill_studio.core.marked import Mark, MarkedText, Replacement
 from skill_studio.core.secrets.finder import find_secrets
 from skill_studio.core.secrets.table import HIDDEN
-from skill_studio.core.skill import Tier
+from skill_studio.core.skill import Skill, Tier
 from skill_studio.engine.preview import CallFact, Preview
 from skill_studio.present.lines import Line, Run, Stretch, joined, line
 from skill_studio.sources.world import World
@@ -84,14 +84,18 @@ def without_secrets(content: MarkedText) -> MarkedText:
     return content.replaced(Replacement(each.start, each.end, HIDDEN) for each in secrets)
 
 
+def has_real_text(skill: Skill) -> bool:
+    """What stands in for a built-in skill's text says nothing of its size."""
+    return skill.tier is not Tier.BUNDLED or bool(skill.path)
+
+
 def facts_line(view: Preview, tokens: int | None, width: int) -> list[Line]:
     """The arguments and the facts: on one line where they fit, else on two."""
     values: list[Run] = []
     for label, value in view.values[:_MOST_ARGUMENTS]:
         values += [(f"{label} = ", "muted"), _argument(value), "   "]
     styled_facts = [(fact, _FACT_STYLES.get(fact, "muted")) for fact in view.facts]
-    # What stands in for a built-in skill's text says nothing of its size.
-    if tokens is not None and (view.skill.tier is not Tier.BUNDLED or view.skill.path):
+    if tokens is not None and has_real_text(view.skill):
         styled_facts.append((f"~{tokens:,}\xa0tokens", "muted"))
     facts = joined(styled_facts)
     if values and width_of(*values, *facts) <= width:

@@ -16,7 +16,7 @@ from skill_studio.present.overview import (
     CHANGES_TITLE,
     NO_CHANGES,
     UNUSED_TITLE,
-    losses_text,
+    overflow_text,
     prediction_note,
     verify_purpose,
 )
@@ -144,7 +144,7 @@ class OverviewLayout:
     def _budget(self) -> Iterator[OverviewRow]:
         listing = self.catalog.listing
         title = ("Budget ", "title")
-        losses = losses_text(self.summary)
+        losses = overflow_text(self.summary)
         detail = f"{budget_text(listing)}."
         row = OverviewRow(line(title, budget_text(listing)), BUDGET, "", "view_budget", "", detail)
         if listing.budget:

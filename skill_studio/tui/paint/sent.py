@@ -1,8 +1,8 @@
 """The rest of the Skill view: its entry in the listing, and the text that the model gets."""
 
 from skill_studio.agents.registry import twin_of
-from skill_studio.core.secrets.text import Redaction
-from skill_studio.core.skill import Skill, State, Tier
+from skill_studio.core.secrets.text import redact_text
+from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import estimate_tokens, one_line
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.preview import Preview, twin_difference
@@ -14,6 +14,7 @@ from skill_studio.services.show import SkillPage
 from skill_studio.tui.paint.content import (
     content_lines,
     facts_line,
+    has_real_text,
     twin_line,
     without_scratch_home,
     without_secrets,
@@ -37,11 +38,7 @@ def entry_lines(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
         title = title._replace(text=title.text + whole, stretches=marks)
     if skill.state is State.NAME_ONLY and skill.description:
         rest.append(line((f"Not sent: {one_line(skill.description[:_LONGEST_UNSENT])}", "muted")))
-    return [title, *(each._replace(text=_redacted(each.text)) for each in rest)]
-
-
-def _redacted(text: str) -> str:
-    return Redaction(text, phrases=False).part()
+    return [title, *(each._replace(text=redact_text(each.text, phrases=False)) for each in rest)]
 
 
 def text_lines(
@@ -50,12 +47,11 @@ def text_lines(
     if not view.document.text:
         return []
     if shows_source:
-        source = source_lines("SKILL.md", _redacted(view.document.text), catalog.rules.parser)
+        text = redact_text(view.document.text, phrases=False)
+        source = source_lines("SKILL.md", text, catalog.rules.parser)
         return [heading("The file"), *source]
     content = without_scratch_home(view.content, catalog.world)
-    # What stands in for a built-in skill's text says nothing of its size.
-    is_stand_in = view.skill.tier is Tier.BUNDLED and not view.skill.path
-    size = "" if is_stand_in else f"about {estimate_tokens(content.text):,} tokens"
+    size = f"about {estimate_tokens(content.text):,} tokens" if has_real_text(view.skill) else ""
     can_run = view.skill.handles or view.skill.state.can_wake
     lines = [heading("The model gets" if can_run else "The model would get", size)]
     lines += [*facts_line(view, None, width), *warning_lines(view.warnings)]

@@ -139,7 +139,7 @@ class BudgetView(View):
     @on(RowList.Chosen)
     def _chosen(self) -> None:
         row = self.entries.current
-        if row and row.members:
+        if row and row.group:
             self.table.opened ^= {row.key}
             self.show()
         elif row:

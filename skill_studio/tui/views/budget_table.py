@@ -43,8 +43,6 @@ class BudgetRow(NamedTuple):
     uses: int
     group: Cost | None = None
     """`None` for a single skill."""
-    members: int = 0
-    """How many listed skills a group holds."""
 
 
 # The order in which each column is first shown: the most telling rows on top.
@@ -212,7 +210,7 @@ def _group_row(cost: Cost, listed: list[BudgetRow]) -> BudgetRow:
     key = plugin_key(cost.plugin.id) if cost.plugin else cost.tier
     name = cost.plugin.name if cost.plugin else cost.tier.label
     first = listed[0].skill
-    return BudgetRow(key, name, first, cost.sent, cost.wanted, cost.uses or 0, cost, len(listed))
+    return BudgetRow(key, name, first, cost.sent, cost.wanted, cost.uses or 0, cost)
 
 
 def _without_group_name(row: BudgetRow) -> BudgetRow:
