@@ -47,6 +47,12 @@ class CommandContext:
             self.warn_of(catalog.survey.problems)
         return catalog
 
+    def warn_of_partial_walk(self, catalog: "Catalog") -> None:
+        if not catalog.survey.inputs.walk.is_complete:
+            self.out.warning(
+                "the repository is too large to walk whole, so deep skill folders may be missing"
+            )
+
     def opened(self, command: CliCommand) -> "CommandContext":
         """This call, with the paths opened that it names."""
         name = getattr(self.options, "name", None)

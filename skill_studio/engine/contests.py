@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
-from skill_studio.sources.folders import supporting_files
+from skill_studio.sources.folders import links_in, supporting_files
+from skill_studio.sources.reader import real
 
 _MOST_FILES = 500
 _KINDS: dict[str, Literal["name", "file"]] = {
@@ -82,7 +83,13 @@ def other_files(first: Skill, second: Skill) -> OtherFiles:
     ours, theirs = (_beside(skill) for skill in (first, second))
     changed: list[str] = []
     if first.folder and second.folder:
-        _, differing, unread = cmpfiles(first.folder, second.folder, ours & theirs, shallow=False)
+        # A linked folder is not entered, so it is the same only if it leads to the same place.
+        both = [
+            name
+            for name in ours & theirs
+            if real(first.folder / name) != real(second.folder / name)
+        ]
+        _, differing, unread = cmpfiles(first.folder, second.folder, both, shallow=False)
         changed = sorted(differing + unread)
     is_partial = max(len(ours), len(theirs)) >= _MOST_FILES - 1
     return OtherFiles(sorted(ours - theirs), sorted(theirs - ours), changed, is_partial)
@@ -91,4 +98,5 @@ def other_files(first: Skill, second: Skill) -> OtherFiles:
 def _beside(skill: Skill) -> set[str]:
     if not (skill.path and skill.folder) or skill.folder == skill.root.path:
         return set()
-    return set(supporting_files(skill.folder, _MOST_FILES)) - {skill.path.name}
+    links = (link.relative_to(skill.folder).as_posix() for link in links_in(skill.folder))
+    return {*supporting_files(skill.folder, _MOST_FILES), *links} - {skill.path.name}

@@ -1,7 +1,7 @@
 """Copies of one name, and rivals, side by side."""
 
 from skill_studio.core.phrases import first_few
-from skill_studio.core.skill import Skill
+from skill_studio.core.skill import Skill, State
 from skill_studio.core.text import one_line
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.contests import Contest, difference, other_files
@@ -51,9 +51,9 @@ def difference_lines(catalog: Catalog, first: Skill, second: Skill) -> list[Line
     if files.is_partial:
         lines.append(line(("They have too many files to compare them all.", "warn")))
     if not changes:
-        text = "The copies are the same, which does no harm until one is edited."
-        if any(files):
-            text = "The skill's own text is the same in both."
+        text = "The skill's own text is the same in both."
+        if State.SHADOWED in (first.state, second.state) and not any(files):
+            text = "The copies are the same, which does no harm until one is edited."
         return [*lines, line((text, "muted"))]
     return lines + [line((text, _DIFF_STYLES.get(text[:1], "")), hang=1) for text in changes]
 

@@ -8,7 +8,7 @@ from skill_studio.engine.funnel import funnel
 from skill_studio.evidence.log_differences import LogChange
 from skill_studio.present.funnel import loss_label
 from skill_studio.present.problems import problem_record
-from skill_studio.present.records import plugin_records
+from skill_studio.present.records import listing_record, plugin_records
 from skill_studio.present.states import rules_note
 from skill_studio.services.overview import Overview
 from skill_studio.services.problems import ProblemList
@@ -46,15 +46,10 @@ def verify_purpose(catalog: Catalog) -> str:
 
 def overview_record(summary: Overview, problems: ProblemList) -> dict[str, object]:
     catalog = summary.catalog
-    listing = catalog.listing
     states = Counter(skill.state for skill in catalog.skills)
     changes = summary.since.changes if summary.since else ()
     return {
-        "budget": listing.budget,
-        "used": listing.used,
-        "wanted": listing.wanted,
-        "unit": listing.unit,
-        "sent_tokens": listing.tokens,
+        **listing_record(catalog),
         "counts": funnel(catalog)._asdict(),
         "states": {state: states[state] for state in State if states[state]},
         "plugins": plugin_records(summary.costs),

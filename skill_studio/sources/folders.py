@@ -5,6 +5,7 @@ import stat
 from collections import deque
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -258,6 +259,12 @@ def _commands_among(
         if prefix and is_skill_file(entry.name):
             return [(prefix.removesuffix("/"), entry)]
     return [(prefix + entry.name.removesuffix(".md"), entry) for entry in files]
+
+
+def links_in(folder: Path, most_folders: int = 300) -> Iterator[Path]:
+    """The links below a folder, to files and to folders. None is entered."""
+    for parent, folders, files in islice(os.walk(folder), most_folders):
+        yield from filter(junctions.is_link, (Path(parent, name) for name in (*folders, *files)))
 
 
 def supporting_files(folder: Path, most: int = 500) -> list[str]:

@@ -29,6 +29,7 @@ from skill_studio.tui.widgets.canvas import Banner, LinkClicked
 from skill_studio.tui.widgets.panel import Panel
 
 OFFERED = [action for action in ACTIONS.values() if not action.scope or action.scope in PAGES]
+_UNCHECKED = "The checks have not finished."
 
 
 class MainScreen(ActionScreen):
@@ -280,6 +281,8 @@ class MainScreen(ActionScreen):
             if not (self.is_active and self.focused is focused):
                 return
             fixable = self.view.fixable()
+        if fixable is None and self.state.problems is None:
+            raise StudioError(_UNCHECKED)
         if fixable is None:
             subject = self.state.selected.name if self.state.selected else "this"
             count = len(self.state.problems.open) if self.state.problems else 0
@@ -299,7 +302,7 @@ class MainScreen(ActionScreen):
     async def do_next_problem(self) -> None:
         """Show the problem under the overview's cursor, or else the one after that in sight."""
         if self.state.problems is None:
-            raise StudioError("The checks have not finished.")
+            raise StudioError(_UNCHECKED)
         problems = self.state.problems.open
         if not problems:
             raise StudioError("There are no problems.")

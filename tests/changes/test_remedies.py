@@ -416,3 +416,14 @@ def test_the_editor_goes_to_the_fault_that_has_a_line(machine):
 def test_the_nearest_pattern_to_a_dead_one_only_drops_its_dot(machine):
     machine.skill("notes", f"{DESCRIBED}\npaths: ./db/*.sql")
     assert next(iter(choices(machine, "paths-never-match", "db/a.sql"))) == "Write db/*.sql"
+
+
+@pytest.mark.parametrize(("target", "is_same"), [("one", True), ("two", False)])
+def test_copies_are_the_same_only_if_their_linked_folders_are(machine, target, is_same):
+    for tier, name in (("user", "one"), ("project", target)):
+        folder = machine.write(f"{name}/guide.md", name).parent
+        (machine.skill("notes", tier=tier).parent / "refs").symlink_to(folder)
+    copies = choices(machine, "shadowed")["Keep your own copy"].compares
+    shown = " ".join(each.text for each in difference_lines(machine.catalog(), *copies))
+    assert ("The copies are the same" in shown) == is_same
+    assert ("Not the same: refs" in shown) != is_same

@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from skill_studio.sources.repository import Walk
 from tests.logs import listing, write_log
 from tests.machine import catalog_of
 
@@ -126,3 +127,17 @@ def test_show_says_in_which_projects_a_skill_reaches_the_model(machine, kit):
 
     assert states("kit:beta") == {"project": "active", "logged": "active", "quiet": "off"}
     assert states("notes") == {"project": "active", "logged": None, "quiet": None}
+
+
+def test_status_says_when_it_has_not_seen_every_folder(machine, monkeypatch):
+    assert "too large to walk" not in machine.run("status").err
+    monkeypatch.setattr(
+        "skill_studio.engine.workspace.walk_for", lambda *_: Walk(is_complete=False)
+    )
+    assert "too large to walk" in machine.run("status").err
+
+
+def test_status_has_the_totals_of_budget(machine):
+    status, budget = (machine.run(name, "--json").json for name in ("status", "budget"))
+    for key in ("sent", "sent_tokens", "context_share", "wanted"):
+        assert status[key] == budget[key]

@@ -46,3 +46,11 @@ def test_the_viewer_hides_a_secret_in_a_script(machine, drive):
     async def _(pilot, state):
         await press(pilot, "ctrl+o", "end", "enter")
         assert "API_TOKEN=•••" in screen_text(pilot.app)
+
+
+def test_the_app_hides_a_secret_in_the_entry_of_a_skill_on_standby(machine, drive):
+    machine.skill("alpha", f"description: Calls the shop with API_TOKEN={TOKEN}\npaths: '*.ts'")
+
+    @drive()
+    async def _(pilot, state):
+        assert "- alpha: Calls the shop with API_TOKEN=•••" in screen_text(pilot.app)

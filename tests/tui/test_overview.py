@@ -287,3 +287,13 @@ def test_rivals_show_both_descriptions_and_can_be_settled(machine, drive):
         assert "green, refactor" in screen_text(pilot.app)
         await press(pilot, "f", "1", "enter")
         assert sorted(machine.states().values()) == ["active", "user-only"]
+
+
+def test_nothing_is_called_sound_before_it_is_checked(machine, drive):
+    machine.skill("notes")
+
+    @drive(view="pools")
+    async def _(pilot, state):
+        state.problems = None
+        await press(pilot, "f")
+        assert "The checks have not finished." in screen_text(pilot.app)

@@ -24,10 +24,7 @@ skill-studio list --agent classic --project ~/shop"""
 @flag("--nested", "also walk the repository for nested skill folders")
 def run(context: CommandContext) -> int:
     catalog = context.catalog(nested=context.options.nested, warns=True)
-    if not catalog.survey.inputs.walk.is_complete:
-        context.out.warning(
-            "the repository is too large to walk whole, so deep skill folders may be missing"
-        )
+    context.warn_of_partial_walk(catalog)
     if context.options.json:
         context.out.json(list_record(catalog))
     else:

@@ -26,6 +26,7 @@ _MOST_CHANGES = 5
 @command("status", EXAMPLES, shows=Shown.CALLS)
 def run(context: CommandContext) -> int:
     catalog = context.catalog(nested=True)
+    context.warn_of_partial_walk(catalog)
     summary = overview(catalog)
     problems = find_problems(catalog)
     if context.options.json:

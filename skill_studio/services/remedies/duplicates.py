@@ -5,8 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import chain, count, islice
-from pathlib import Path
+from itertools import chain, count
 
 from skill_studio.changes.skills.names import name_problem
 from skill_studio.changes.targets import is_movable, item_of
@@ -22,7 +21,7 @@ from skill_studio.services.remedies.settings import switching_one_off
 from skill_studio.services.remove import remove_plan
 from skill_studio.services.rename import name_on_disk, rename_plan
 from skill_studio.services.transfer import copy_as_plan
-from skill_studio.sources.junctions import is_link
+from skill_studio.sources.folders import links_in
 from skill_studio.sources.reader import located, real
 
 _OWNERS = {Tier.USER: "your own", Tier.PROJECT: "the project's", Tier.PLUGIN: "the plugin's"}
@@ -31,7 +30,6 @@ _ALSO_LOST_TO = {
     Tier.PROJECT: " Teammates lose it too, once you commit that.",
 }
 _MOST_COPIED = 3
-_MOST_FOLDERS = 300
 _LONGEST_STEM = 50
 
 
@@ -102,9 +100,7 @@ def _real_places(skill: Skill) -> Iterator[str]:
     """Where its file really lies, and where the links in its folder lead."""
     yield skill.real_path
     if skill.folder and item_of(skill) == skill.folder:
-        for parent, folders, files in islice(os.walk(skill.folder), _MOST_FOLDERS):
-            paths = (Path(parent, name) for name in (*folders, *files))
-            yield from map(real, filter(is_link, paths))
+        yield from map(real, links_in(skill.folder))
 
 
 def _called(catalog: Catalog, skill: Skill, other: Skill | None) -> str:

@@ -248,8 +248,9 @@ class OverviewLayout:
 
     def _entry(self, sign: Run, name: str, column: int, phrase: str, sentence: str = "") -> Line:
         width = self.width - _ACTION_WIDTH if self.is_roomy else self.width
-        room = min(max(width_of(name), column), width - min(len(phrase), _SHORT_PHRASE) - 4)
-        start = [sign, (fitted_name(name, room), "bold"), "  " if self.is_roomy else " "]
+        gap = "  " if self.is_roomy else " "
+        longest = width - width_of(sign, gap) - min(len(phrase), _SHORT_PHRASE)
+        start = [sign, (fitted_name(name, min(max(width_of(name), column), longest)), "bold"), gap]
         if sentence and width - width_of(*start) > 3 * _PHRASE_WIDTH:
             return spread([*start, phrase.ljust(_PHRASE_WIDTH), (sentence, "muted")], [], width)
         return spread([*start, phrase], [], width)

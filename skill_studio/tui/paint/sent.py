@@ -1,5 +1,7 @@
 """The rest of the Skill view: its entry in the listing, and the text that the model gets."""
 
+from collections.abc import Sequence
+
 from skill_studio.agents.registry import twin_of
 from skill_studio.core.secrets.text import redact_text
 from skill_studio.core.skill import Skill, State
@@ -10,7 +12,9 @@ from skill_studio.present.costs import budget_text
 from skill_studio.present.duplicates import difference_lines
 from skill_studio.present.lines import BLANK, Line, heading, line, warning_lines
 from skill_studio.present.show import detail_lines, listed_as, reason_lines
+from skill_studio.present.standby import standby_lines
 from skill_studio.services.show import SkillPage
+from skill_studio.services.standby import StandbyPage
 from skill_studio.tui.paint.content import (
     content_lines,
     facts_line,
@@ -38,7 +42,15 @@ def entry_lines(catalog: Catalog, skill: Skill, width: int) -> list[Line]:
         title = title._replace(text=title.text + whole, stretches=marks)
     if skill.state is State.NAME_ONLY and skill.description:
         rest.append(line((f"Not sent: {one_line(skill.description[:_LONGEST_UNSENT])}", "muted")))
-    return [title, *(each._replace(text=redact_text(each.text, phrases=False)) for each in rest)]
+    return [title, *_redacted(rest)]
+
+
+def waiting_lines(page: StandbyPage) -> list[Line]:
+    return _redacted(standby_lines(page))
+
+
+def _redacted(lines: Sequence[Line]) -> list[Line]:
+    return [each._replace(text=redact_text(each.text, phrases=False)) for each in lines]
 
 
 def text_lines(

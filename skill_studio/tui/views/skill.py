@@ -13,7 +13,6 @@ from skill_studio.core.skill import Kind, Skill
 from skill_studio.engine.preview import Preview, preview
 from skill_studio.engine.step_suggestions import complete_path
 from skill_studio.present.lines import BLANK, Line, line
-from skill_studio.present.standby import standby_lines
 from skill_studio.services.show import plugin_page, skill_page
 from skill_studio.triggers.lexical.ranking import Ranking
 from skill_studio.tui.fixables import Fixable, of_findings
@@ -169,7 +168,7 @@ class SkillView(View):
     def _skill_lines(self, skill: Skill, width: int) -> list[Line]:
         catalog, typed = self.state.catalog, self.arguments.value
         standby = self.answers.current.standby
-        entry = standby_lines(standby) if standby else sent.entry_lines(catalog, skill, width)
+        entry = sent.waiting_lines(standby) if standby else sent.entry_lines(catalog, skill, width)
         lines = [BLANK] if self._has_evidence else []
         if self.shows_details:
             self._projects.follow(self.state.on_disk)
