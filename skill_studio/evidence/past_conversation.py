@@ -17,6 +17,7 @@ from skill_studio.sources.logs.log import (
     Log,
     LoggedEntry,
     LoggedListing,
+    LoggedRequest,
     LoggedRun,
     LoggedTouch,
 )
@@ -129,7 +130,7 @@ class PastConversation:
 
     @property
     def timeline(self) -> list[Moment]:
-        return [_moment(event) for event in self.events]
+        return [_moment(each) for each in self.events if not isinstance(each, LoggedRequest)]
 
     def story_of(self, name: str) -> Story:
         runs = tuple(run for run in self.runs if run.name == name)
@@ -137,7 +138,7 @@ class PastConversation:
         for event in self.events:
             if isinstance(event, LoggedTouch):
                 touched = event.path
-            elif not isinstance(event, LoggedRun):
+            elif isinstance(event, LoggedListing):
                 entry = next((each for each in event.entries if each.name == name), None)
                 if entry and event.is_initial:
                     return Story(entry, False, "", runs)
@@ -175,6 +176,8 @@ def conversation_in(
             skill = None if event.name in listed else names.get(event.name)
             if skill or event.name in listed or not event.may_be_built_in:
                 events.append(event._replace(name=skill.name) if skill else event)
+        elif isinstance(event, LoggedRequest):
+            events.append(event)
         elif event.path not in touched:
             touched.add(event.path)
             if (path := place_in(cwd, str(cwd / event.path))) not in (None, "."):
@@ -200,7 +203,7 @@ def _start_folder(catalog: Catalog, log: Log) -> str:
     return "." if log.path.parent == catalog.rules.log_index(catalog.world).folder_for(cwd) else ""
 
 
-def _moment(event: Event) -> Moment:
+def _moment(event: LoggedListing | LoggedRun | LoggedTouch) -> Moment:
     if isinstance(event, LoggedListing):
         entries = event.entries
         summary = f"listed {plural(len(entries), 'skill')}"

@@ -1,6 +1,7 @@
 """What a conversation's log holds, whichever agent wrote it.
 
-Only names, paths, times and the listings are kept: no message, and no skill's arguments.
+Names, paths, times, the listings and the user's own requests are kept, and only in memory. What
+the model or a tool said is not, and neither are a typed skill's arguments.
 """
 
 import re
@@ -14,6 +15,9 @@ from skill_studio.core.steps import Caller
 
 LONGEST_LINE = 16_000_000
 HEAD_BYTES = 512_000
+LONGEST_REQUEST = 2_000
+MOST_REQUESTS = 2_000
+"""How many requests are kept, the newest."""
 _ENTRY_NAME = re.compile(r"- (.+?)(?: \([^\s()]+\))?(?:: |$)", re.DOTALL)
 
 Stop = Callable[[], bool]
@@ -69,7 +73,17 @@ class LoggedTouch(NamedTuple):
     path: str
 
 
-Event = LoggedListing | LoggedRun | LoggedTouch
+class LoggedRequest(NamedTuple):
+    """A message that the user wrote to the model. A typed command is a `LoggedRun` instead."""
+
+    when: float
+    text: str
+    """As it was typed, so any secret is still in it. Past `LONGEST_REQUEST` it ends in `…`."""
+    key: str = ""
+    """As for a run."""
+
+
+Event = LoggedListing | LoggedRun | LoggedTouch | LoggedRequest
 
 
 @dataclass(slots=True)
