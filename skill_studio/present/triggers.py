@@ -105,6 +105,7 @@ def ranking_record(ranking: Ranking) -> dict[str, object]:
         "matches": [_match_record(each) for each in ranking.matches],
         "blocked": [_match_record(each) for each in ranking.blocked],
         "close_call": ranking.is_close_call,
+        "judged": ranking.is_judged,
         "verdict": ranking.verdict,
         "note": ESTIMATE,
     }
@@ -136,7 +137,7 @@ def trigger_record(result: TriggerResult) -> dict[str, object]:
     return {
         "prompt": trigger.prompt,
         "should_trigger": trigger.should_trigger,
-        "passed": result.passed,
+        "passed": result.passed if result.is_judged else None,
         "place": rank.place,
         "rival": rank.rival.skill.name if rank.rival else None,
         "path": trigger.path,

@@ -11,7 +11,6 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.waking import as_if_woken
 from skill_studio.sources.evals import EVALS_FOLDER, EvalsFault, Trigger, read_triggers
 from skill_studio.sources.repository import project_root
-from skill_studio.triggers.lexical.language import differ_in_language
 from skill_studio.triggers.lexical.ranking import Index, Rank
 
 HOW_TO_ADD = (
@@ -28,11 +27,15 @@ class TriggerResult(NamedTuple):
     is_offered: bool = True
     """Whether the model can call the skill at all."""
     is_judged: bool = True
-    """False for a miss in another language than the skill's, of which words can tell nothing."""
+    """False in another language than the skill's, where the test neither passes nor misses."""
 
     @property
     def passed(self) -> bool:
-        return self.rank.fires == self.trigger.should_trigger
+        return self.is_judged and self.rank.fires == self.trigger.should_trigger
+
+    @property
+    def is_miss(self) -> bool:
+        return self.is_judged and not self.passed
 
 
 class Suite(NamedTuple):
@@ -46,7 +49,7 @@ class Suite(NamedTuple):
 
     @property
     def misses(self) -> list[TriggerResult]:
-        return [result for result in self.results if result.is_judged and not result.passed]
+        return [result for result in self.results if result.is_miss]
 
     @property
     def passed(self) -> int:
@@ -138,11 +141,7 @@ def _result(index: Index, skill: Skill, trigger: Trigger) -> TriggerResult:
     rank = index.rank(trigger.prompt, skill)
     if not skill.state.is_listed or skill.has_cause(Cause.DENIED):
         return TriggerResult(trigger, Rank(None, None, rank.rival), is_offered=False)
-    is_miss = trigger.should_trigger and not rank.fires
-    # A skill that has lost its description misses in every language.
-    is_open = is_miss and skill.state is State.ACTIVE
-    is_foreign = is_open and differ_in_language(trigger.prompt, skill.description)
-    return TriggerResult(trigger, rank, is_judged=not is_foreign)
+    return TriggerResult(trigger, rank, is_judged=index.can_judge(trigger.prompt, skill))
 
 
 def _note(skill: Skill, target: Skill) -> str:

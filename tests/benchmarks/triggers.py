@@ -40,6 +40,20 @@ def share(flags):
     return f"{sum(flags) / len(flags):.3f}" if flags else "    -"
 
 
+def false_flags(data):
+    """How many prompts have a strong match among all the skills but their own."""
+    count = 0
+    for absent in data["skills"]:
+        with tempfile.TemporaryDirectory() as folder:
+            others = [skill for skill in data["skills"] if skill is not absent]
+            index = Index(install(others, Path(folder).resolve()))
+        own = (query for query in data["queries"] if query["skill"] == absent["name"])
+        count += sum(
+            bool(index.strong_match(query["text"])) for query in own if query["should_trigger"]
+        )
+    return count
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("triggers", type=Path)
@@ -83,6 +97,18 @@ def main():
         f"test passes {share(not each.fires for each in unwanted)} "
         f"of {len(unwanted)} that should not"
     )
+    judged = [
+        (query, rank, index.can_judge(query["text"], catalog.find(query["skill"])))
+        for query, rank, _ in wanted
+    ]
+    for name, is_wanted in (("judged", True), ("in another language", False)):
+        firsts = [rank.place == 1 for _, rank, is_judged in judged if is_judged == is_wanted]
+        print(f"{name}: {len(firsts)} prompts, right skill first {share(firsts)}")
+    found = (
+        index.strong_match(query["text"]) is catalog.find(query["skill"]) for query, _, _ in wanted
+    )
+    print(f"a strong match finds the skill for {sum(found)} of {len(wanted)}")
+    print(f"and flags {false_flags(data)} of them when their skill is not installed")
     print(f"{statistics.median(costs) * 1000:.1f} ms of CPU a prompt (median)")
 
 

@@ -155,6 +155,15 @@ def test_a_request_is_judged_by_the_estimate(machine, prompt, outlook, status, o
         ("bitte backe mir ein Brot", HEALTHY, True),
         ("帮我烤面包", "根据 git 提交记录撰写周报", False),
         ("bake sourdough", HEALTHY, False),
+        ("写一份周报", f"{HEALTHY} 周报", False),
+        ("帮我烤面包", f"{HEALTHY} 周报", True),
+        ("帮我写周报", "Writes a weekly report from the commits. 撰写每周的工作总结。", False),
+        (
+            "write my report",
+            "根据提交记录撰写周报，汇总本周工作。Use for the weekly report.",
+            False,
+        ),
+        ("帮我用 pytest 写单元测试", "Writes tests with pytest.", True),
         ("fly me to LA for the weekend", HEALTHY, False),
     ],
 )

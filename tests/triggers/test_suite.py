@@ -156,6 +156,17 @@ def test_a_miss_in_another_language_is_counted_and_fails_nothing(machine):
     assert (result.code, result.json["passed"], result.json["not_judged"]) == (0, 1, 1)
 
 
+@pytest.mark.parametrize("should_trigger", [True, False])
+@pytest.mark.parametrize("request_", ["帮我起草发布笔记", "今天中午吃什么"])
+def test_a_test_in_another_language_neither_passes_nor_misses(machine, request_, should_trigger):
+    machine.write(f"{EVALS}/a.json", [{"query": request_, "should_trigger": should_trigger}])
+    result = machine.run("test", "--json")
+    counts = [result.json[key] for key in ("passed", "missed", "not_judged")]
+    assert (result.code, counts) == (0, [0, 0, 1])
+    assert result.json["skills"][0]["tests"][0]["passed"] is None
+    assert machine.run("test").out.startswith("? notes")
+
+
 def test_strict_fails_when_no_test_was_judged(machine):
     machine.write(f"{EVALS}/a.json", {"should_trigger": ["напиши список изменений"]})
     assert (machine.run("test").code, machine.run("test", "--strict").code) == (0, 1)

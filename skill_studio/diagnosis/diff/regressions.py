@@ -354,7 +354,7 @@ def _flips(before: Catalog, now: Catalog, left_out: Set[str]) -> Iterator[Flip]:
     later = run_triggers(now, [new for _, new in pairs]).suites
     for old_suite, suite in zip(earlier, later, strict=True):
         for was, result in zip(old_suite.results, suite.results, strict=True):
-            if was.passed != result.passed:
+            if was.is_judged and result.is_judged and was.passed != result.passed:
                 rival = result.rank.rival
                 yield Flip(
                     suite.skill.name,

@@ -6,8 +6,7 @@ from skill_studio.core.skill import Skill, State
 from skill_studio.diagnosis.causes import Stage
 from skill_studio.diagnosis.why.chain import ChainLink, StageStatus
 from skill_studio.engine.catalog import Catalog
-from skill_studio.triggers.lexical.language import differ_in_language
-from skill_studio.triggers.lexical.ranking import Index, Rank, Ranking
+from skill_studio.triggers.lexical.ranking import Index, Rank, Ranking, cannot_judge
 
 if TYPE_CHECKING:
     from skill_studio.triggers.live.outcomes import Verdict
@@ -52,7 +51,8 @@ def try_prompt(catalog: Catalog, skill: Skill, prompt: str, index: Index | None)
     ranking = index.match(prompt, 5)
     if skill.state.is_listed:
         rank = index.rank(prompt, skill)
-        return PromptAnswer(rank.place, ranking, _estimated(skill, prompt, rank))
+        choice = _estimated(skill, rank) if index.can_judge(prompt, skill) else _unjudged(skill)
+        return PromptAnswer(rank.place, ranking, choice)
     fits = any(each.skill.id == skill.id for each in ranking.blocked)
     if skill.state is State.UNKNOWN:
         text = f"The files cannot tell whether the model is told of {skill.name}."
@@ -73,18 +73,17 @@ def beside_a_fault(answer: PromptAnswer) -> PromptAnswer:
     return answer._replace(choice=answer.choice._replace(sentence=text))
 
 
-def _estimated(skill: Skill, prompt: str, rank: Rank) -> RequestOutcome:
+def _unjudged(skill: Skill) -> RequestOutcome:
+    text = cannot_judge(skill.name)
+    return RequestOutcome(StageStatus.NOT_CHECKED, "Different languages, so no estimate", text)
+
+
+def _estimated(skill: Skill, rank: Rank) -> RequestOutcome:
     name = skill.name
     rival = rank.rival.skill.name if rank.rival else ""
     seen = "description"
     if skill.state is State.NAME_ONLY:
         seen = "name"
-    if not rank.fires and differ_in_language(prompt, skill.description):
-        text = (
-            f"The estimate cannot judge this request: it compares words, and {name} seems to be "
-            "described in another language."
-        )
-        return RequestOutcome(StageStatus.NOT_CHECKED, "Different languages, so no estimate", text)
     status = StageStatus.PASSED if rank.fires else StageStatus.BLOCKED
     note = f"By the estimate: place {rank.place}" if rank.place else "By the estimate: no match"
     words = ", ".join(rank.own.words) if rank.own else ""

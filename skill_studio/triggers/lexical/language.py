@@ -3,9 +3,12 @@
 import re
 import unicodedata
 from collections import Counter
+from functools import lru_cache
+from itertools import pairwise
 
 _READ = 1_000
 _LEAST_SHARE = 0.1
+_LATIN = "LATIN"
 # One of these letters says as much as three of an alphabet.
 _DENSE = {"CJK": 3, "HIRAGANA": 3, "KATAKANA": 3, "HANGUL": 3}
 # Languages in Latin letters differ by their commonest words, less any that is also English.
@@ -21,27 +24,48 @@ _COMMON_WORDS = {
 
 
 def differ_in_language(request: str, description: str) -> bool:
-    """Whether there is a clear sign that they do. A few bare nouns give none."""
+    """Whether there is a clear sign that the description is not in the request's language.
+
+    A few bare nouns give no sign, and a description in two languages is in both.
+    """
     asked, told = _scripts(request), _scripts(description)
     if not (asked and told):
         return False
-    for own, other in ((asked, told), (told, asked)):
-        [(main, _)] = own.most_common(1)
-        if other[main] < other.total() * _LEAST_SHARE:
+    [(script, _)] = asked.most_common(1)
+    if script != _LATIN:
+        if "CJK" in asked and "CJK" in told and ("HIRAGANA" in asked) != ("HIRAGANA" in told):
             return True
-    if "CJK" in asked and "CJK" in told:
-        return ("HIRAGANA" in asked) != ("HIRAGANA" in told)
+        is_rare = told[script] < told.total() * _LEAST_SHARE
+        return is_rare and not _share_a_word(request, description)
     first, second = _latin_languages(request), _latin_languages(description)
+    if told.most_common(1)[0][0] != _LATIN and not second:
+        # Its Latin letters are only names, such as Git and PDF.
+        return len(asked) == 1
     return bool(first and second and first.isdisjoint(second))
 
 
+def _share_a_word(request: str, description: str) -> bool:
+    """Whether the description has two neighbouring letters of the request that are not Latin."""
+    pairs = map("".join, pairwise(request[:_READ]))
+    return any(
+        pair.isalpha() and _LATIN not in map(_script, pair) and pair in description
+        for pair in pairs
+    )
+
+
+@lru_cache(maxsize=1_024)
 def _scripts(text: str) -> Counter[str]:
     """How much of the text is in each script."""
     weights: Counter[str] = Counter()
-    for letter in filter(str.isalpha, unicodedata.normalize("NFKC", text[:_READ])):
-        script = unicodedata.name(letter, "").partition(" ")[0]
-        weights[script] += _DENSE.get(script, 1)
+    for letter, count in Counter(unicodedata.normalize("NFKC", text[:_READ])).items():
+        if letter.isalpha():
+            script = _script(letter)
+            weights[script] += count * _DENSE.get(script, 1)
     return weights
+
+
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "").partition(" ")[0]
 
 
 def _latin_languages(text: str) -> set[str]:

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from skill_studio.core.cause import Cause, Reason
-from skill_studio.core.skill import Kind, Skill, State
+from skill_studio.core.skill import Kind, Skill, State, Tier
 from skill_studio.engine.catalog import Catalog
 from skill_studio.triggers.lexical.competition import Competition
+from skill_studio.triggers.lexical.language import differ_in_language
 from skill_studio.triggers.lexical.scoring import Scorer, Text, WeightedRequest
 
 ESTIMATE = "This is an estimate from shared words, not the model's own choice."
@@ -16,6 +17,11 @@ LONGEST_PROMPT = 4_000
 CLOSE_LEAD = 1.1
 """The first must score this many times the second, or it is a close call."""
 _WEAK_SHARE = 0.04
+_STRONG_SHARE = 0.12
+_STRONG_LEAD = 1.8
+_UNSPACED_PHRASE = 4
+"""So many letters in a row of a script without spaces are more than one word."""
+_LANGUAGE_SAMPLE = 100
 _RELEVANT_SHARE = 0.6
 _MOST_BLOCKED = 5
 _LONGEST_TEXT = 4_000
@@ -41,6 +47,10 @@ class Ranking:
     is_close_call: bool = False
     is_cut: bool = False
     """The prompt was too long to compare whole."""
+    is_judged: bool = True
+    """False when the best match, or with no good match most skills, are in another language."""
+    is_among_few: bool = False
+    """Most skills are in another language than the prompt, and so could hardly compete."""
 
     @property
     def verdict(self) -> str:
@@ -49,14 +59,30 @@ class Ranking:
         return self._fit()
 
     def _fit(self) -> str:
+        if not self.is_judged:
+            return cannot_judge("" if self.is_among_few else self.matches[0].skill.name)
         if not self.matches:
             return "No listed skill shares a word with this request."
         first = self.matches[0].skill.name
         if self.matches[0].is_weak:
             return f"No listed skill fits well; {first} comes nearest."
+        if self.is_among_few:
+            return (
+                f"{first} shares most with it. The estimate cannot judge most other skills, "
+                "which seem to be described in another language."
+            )
         if self.is_close_call:
             return f"Close call between {first} and {self.matches[1].skill.name}."
         return f"{first} fits best."
+
+
+def cannot_judge(name: str) -> str:
+    """The verdict on a request in another language than this skill, or with no name than most."""
+    who = f"{name} seems" if name else "most skills seem"
+    return (
+        f"The estimate cannot judge this request: it compares words, and {who} to be described "
+        "in another language."
+    )
 
 
 class Rank(NamedTuple):
@@ -130,12 +156,43 @@ class Index:
         blocked = (
             self._match(query, scores[at], at) for at in _best(scores, relevant, _MOST_BLOCKED)
         )
+        is_among_few = self._mostly_differ_from(prompt)
+        is_judged = not is_among_few
+        if matches and not matches[0].is_weak:
+            is_judged = self.can_judge(prompt, matches[0].skill)
         return Ranking(
             matches=tuple(matches[:limit]),
             blocked=tuple(each for each in blocked if not each.is_weak),
-            is_close_call=_is_close_call(matches),
+            is_close_call=is_judged and _is_close_call(matches),
             is_cut=len(prompt) > LONGEST_PROMPT,
+            is_judged=is_judged,
+            is_among_few=is_among_few,
         )
+
+    def strong_match(self, prompt: str) -> Skill | None:
+        """The skill whose whole description fits well, and far better than any other."""
+        query = self._scorer.query(prompt[:LONGEST_PROMPT])
+        scores = self._scorer.scores(query)
+        best = _best(scores, range(self._held.stop), 2)
+        if not best:
+            return None
+        first, second = [*(scores[at] for at in best), 0.0][:2]
+        if first < max(second * _STRONG_LEAD, _STRONG_SHARE * sum(query.weights.values())):
+            return None
+        words = self._scorer.matched_words(query, best[0])
+        is_one_word = len(words) == 1 and (words[0].isascii() or len(words[0]) < _UNSPACED_PHRASE)
+        skill = self._skills[best[0]]
+        return skill if not is_one_word and self.can_judge(prompt, skill) else None
+
+    def can_judge(self, prompt: str, skill: Skill) -> bool:
+        """Whether shared words can tell anything: the two are in one language, for all we see."""
+        return not differ_in_language(prompt, self.catalog.rules.lister.whole_text(skill))
+
+    def _mostly_differ_from(self, prompt: str) -> bool:
+        listed = [self._skills[at] for at in self._listed]
+        own = [skill for skill in listed if skill.tier is not Tier.BUNDLED] or listed
+        sample = own[:: len(own) // _LANGUAGE_SAMPLE + 1]
+        return sum(not self.can_judge(prompt, skill) for skill in sample) * 2 > len(sample)
 
     def rank(self, prompt: str, skill: Skill) -> Rank:
         """Where one skill comes for a prompt. It is faster than `match`, for many prompts."""

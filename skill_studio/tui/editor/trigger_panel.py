@@ -62,7 +62,7 @@ class TriggerPanel(Panel):
         lines = [_row(fault_text(each.path.name, each), "bad", width) for each in suite.faults]
         if suite.note:
             lines.append(_row(suite.note, "muted", width))
-        misses_first = sorted(suite.results, key=lambda result: result.passed)
+        misses_first = sorted(suite.results, key=lambda result: not result.is_miss)
         return lines + [_result_line(result, width) for result in misses_first]
 
 
@@ -74,6 +74,8 @@ def _result_line(result: TriggerResult, width: int) -> Line:
     verdict = (" ✓ pass ", "ok") if result.passed else (" ✗ miss ", "bad bold")
     negation = "" if result.trigger.should_trigger else "not: "
     arrow = f" → {taker(result)}"
+    if not result.is_judged:
+        verdict, arrow = (" ? ", "warn"), " → not judged: another language"
     arrow = fitted(arrow, min(width_of(arrow), width // 2))
-    style = "muted" if result.passed else "warn"
+    style = "warn" if result.is_miss else "muted"
     return spread([verdict, (negation, "muted"), result.trigger.prompt], [(arrow, style)], width)

@@ -135,3 +135,34 @@ def test_the_command(shop):
     assert result.out.startswith("notes fits best.")
     assert "estimate" in result.out
     assert shop.run("match", " ").code == 2
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_judged", "said"),
+    [
+        ("做个数据库迁移", False, "cannot judge this request"),
+        ("今天中午吃什么", False, "cannot judge this request"),
+        ("帮我弄一下工作周报", True, "cannot judge most other skills"),
+        ("draft the changelog", True, "notes fits best."),
+    ],
+)
+def test_nothing_fits_best_across_languages(shop, prompt, is_judged, said):
+    record = shop.run("match", prompt, "--json").json
+    assert record["judged"] is is_judged and said in record["verdict"]
+    assert ("fits best" in shop.run("match", prompt).out) is ("fits best" in said)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "name"),
+    [
+        ("draft a changelog from the merged pull requests", "notes"),
+        ("帮我弄一下工作周报", "周报"),
+        ("changelog", None),
+        ("yes, go on", None),
+        ("做个数据库迁移", None),
+        ("deploy the storefront and write the database migrations", None),
+    ],
+)
+def test_a_strong_match_needs_several_words_a_clear_lead_and_one_language(shop, prompt, name):
+    skill = Index(shop.catalog()).strong_match(prompt)
+    assert (skill and skill.name) == name
