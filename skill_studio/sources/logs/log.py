@@ -81,6 +81,8 @@ class LoggedRequest(NamedTuple):
     """As it was typed, so any secret is still in it. Past `LONGEST_REQUEST` it ends in `…`."""
     key: str = ""
     """As for a run."""
+    was_answered: bool = True
+    """The model replied to it. Not so if it was interrupted first, failed, or is still waiting."""
 
 
 Event = LoggedListing | LoggedRun | LoggedTouch | LoggedRequest
