@@ -27,6 +27,8 @@ class ScriptedApi(ThreadingTCPServer):
         self.requests = []
         self.always = ""
         """An order that outranks every prompt."""
+        self.after_control = ""
+        """An order that outranks every prompt but the control."""
         self.error_headers = {}
         self.refused_once = set()
         self.closing = threading.Event()
@@ -43,7 +45,8 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         headers = {name.lower(): value for name, value in self.headers.items()}
         self.server.requests.append(Request(headers, body))
-        text = self.server.always or json.dumps(body["messages"], ensure_ascii=False)
+        asked = self.server.after_control + json.dumps(body["messages"], ensure_ascii=False)
+        text = self.server.always or asked
         verb, argument = order_in(text)
         if verb == "once":
             status, skill = argument.split()

@@ -1,4 +1,4 @@
-"""What `test`, `match` and `why` share under `--live`. Most is imported only when that is given."""
+"""What the commands that ask a model share. Most is imported only when one does."""
 
 import shutil
 import sys
@@ -18,7 +18,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Line, line
 
 if TYPE_CHECKING:
-    from skill_studio.services.live import LiveResult
+    from skill_studio.services.live import LiveOptions, LiveProposal, LiveResult
 
 _MOST_RUNS = 100
 _NEED_LIVE = ("client", "endpoint", "key_env", "runs", "max_requests", "baseline", "fresh")
@@ -33,8 +33,8 @@ def _count(text: str) -> int:
     return int(text)
 
 
+_TITLE = "asking a real model"
 _FLAGS = [
-    flag("--live", "ask a model, which costs tokens"),
     argument("--client", "PATH", "the agent's program (default: the one on PATH)"),
     argument("--endpoint", "URL", "use the Messages API there, and not your agent"),
     argument("--key-env", "NAME", "the variable with the endpoint's key (default: no key)"),
@@ -45,11 +45,19 @@ _FLAGS = [
         f"make at most N requests, retries too (default: {LIVE_REQUESTS})",
         type=_count,
     ),
-    argument("--baseline", "FILE", "compare with an earlier --json result"),
     flag("--fresh", "ask again what has a saved answer"),
-    flag("--yes -y", "send the requests without asking"),
 ]
-LIVE_FLAGS = ArgumentGroup(_FLAGS, "asking a real model")
+MODEL_FLAGS = ArgumentGroup(_FLAGS, _TITLE)
+"""For a command that always asks a model. It brings its own `--yes`."""
+LIVE_FLAGS = ArgumentGroup(
+    [
+        flag("--live", "ask a model, which costs tokens"),
+        *_FLAGS,
+        argument("--baseline", "FILE", "compare with an earlier --json result"),
+        flag("--yes -y", "send the requests without asking"),
+    ],
+    _TITLE,
+)
 
 
 def is_live(options: Namespace) -> bool:
@@ -57,42 +65,62 @@ def is_live(options: Namespace) -> bool:
     for name in _NEED_LIVE:
         if getattr(options, name) and not options.live:
             raise UsageError(f"--{name.replace('_', '-')} needs --live.")
+    _check_flags(options)
+    return bool(options.live)
+
+
+def _check_flags(options: Namespace) -> None:
     if options.client is not None and options.endpoint is not None:
         raise UsageError("Give --client or --endpoint, not both.")
     if options.key_env is not None and options.endpoint is None:
         raise UsageError("--key-env needs --endpoint. Your agent uses its own sign-in.")
     if (options.runs or 1) > _MOST_RUNS:
         raise UsageError(f"--runs can be at most {_MOST_RUNS}.")
-    return bool(options.live)
 
 
 def run_live(context: CommandContext, catalog: Catalog, prompts: Iterable[str]) -> "LiveResult":
     """The model's answers, once the user has agreed to any cost."""
-    from skill_studio.present.live import bill
-    from skill_studio.services import live
+    from skill_studio.services.live import prepare
+
+    options = live_options(context)
+    if baseline := context.options.baseline:
+        options = options._replace(baseline=context.world.path(baseline))
+    proposal = prepare(catalog, prompts, options)
+    agree_to_bill(context, proposal)
+    with progress() as tracker:
+        result = proposal.send(tracker)
+    for warning in filter(None, (result.run.stopped, result.store_trouble)):
+        context.out.warning(warning)
+    return result
+
+
+def live_options(context: CommandContext) -> "LiveOptions":
+    """What `MODEL_FLAGS` say."""
+    from skill_studio.services.live import LiveOptions
 
     flags = context.options
-    options = live.LiveOptions(
+    _check_flags(flags)
+    return LiveOptions(
         endpoint=flags.endpoint,
         key_variable=flags.key_env,
         client=flags.client,
         runs=flags.runs or 1,
         most_requests=flags.max_requests or LIVE_REQUESTS,
         is_fresh=flags.fresh,
-        baseline=context.world.path(flags.baseline) if flags.baseline else None,
     )
-    proposal = live.prepare(catalog, prompts, options)
-    if proposal.costs:
-        for note in proposal.run.route.notes:
-            context.out.warning(note)
-        context.out.message(bill(proposal))
-        if not flags.yes:
-            _require_agreement()
-    with progress() as tracker:
-        result = proposal.send(tracker)
-    for warning in filter(None, (result.run.stopped, result.store_trouble)):
-        context.out.warning(warning)
-    return result
+
+
+def agree_to_bill(context: CommandContext, proposal: "LiveProposal") -> None:
+    """Show any cost, and raise `StudioError` unless the user agrees or gave `--yes`."""
+    from skill_studio.present.live import bill
+
+    if not proposal.costs:
+        return
+    for note in proposal.run.route.notes:
+        context.out.warning(note)
+    context.out.message(bill(proposal))
+    if not context.options.yes:
+        _require_agreement()
 
 
 def side_by_side(texts: dict[str, str]) -> list[Line]:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from enum import Enum, auto
 from http import HTTPStatus
 from importlib import import_module
 from pathlib import Path
@@ -12,7 +13,7 @@ from skill_studio.engine.ruleset import Client
 
 _REFUSED = (HTTPStatus.UNAUTHORIZED, HTTPStatus.PAYMENT_REQUIRED, HTTPStatus.FORBIDDEN)
 _PASSING = (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.CONFLICT, HTTPStatus.TOO_MANY_REQUESTS)
-_CHOSE_NOTHING = ("end_turn", "stop_sequence")
+_WHOLE = ("end_turn", "stop_sequence")
 
 
 class ModelChoice(NamedTuple):
@@ -20,6 +21,13 @@ class ModelChoice(NamedTuple):
 
     called: str
     """The skill as the model wrote it; empty if it called none."""
+    model: str = ""
+
+
+class ModelText(NamedTuple):
+    """The whole reply to a plain request, which offers no tool and carries no listing."""
+
+    text: str
     model: str = ""
 
 
@@ -34,10 +42,9 @@ class Failure(NamedTuple):
     """The reply began and did not end. A client asks for the rest at once."""
 
 
-Reply = ModelChoice | Failure
-BROKEN_OFF = Failure(
-    "The reply broke off before a choice was made.", may_retry=True, is_cut_short=True
-)
+Reply = ModelChoice | ModelText | Failure
+BROKEN_OFF = Failure("The reply broke off.", may_retry=True, is_cut_short=True)
+WRITER_ROLE = "Reply with the text that the user asks for, and nothing else."
 
 
 def failure_for(status: int, said: str, wait: float | None = None) -> Failure:
@@ -49,12 +56,26 @@ def failure_for(status: int, said: str, wait: float | None = None) -> Failure:
     return Failure(f"The request was refused {detail}", ends_run=status == HTTPStatus.NOT_FOUND)
 
 
-def reply_without_call(stop_reason: str, model: str) -> Reply:
-    """The reply of a model that called nothing. That is a choice only if it ended its turn."""
-    if stop_reason in _CHOSE_NOTHING:
+def reply_without_call(stop_reason: str, model: str, text: str | None = None) -> Reply:
+    """The reply of a model that called nothing, with `text` if the request was a plain one.
+
+    It counts only if the model ended its turn.
+    """
+    if stop_reason not in _WHOLE:
+        return Failure(f"The reply stopped before its end ({stop_reason}).", is_cut_short=True)
+    if text is None:
         return ModelChoice("", model)
-    text = f"The reply stopped before a choice was made ({stop_reason})."
-    return Failure(text, is_cut_short=True)
+    return ModelText(text, model) if text.strip() else Failure("The reply holds no text.")
+
+
+class Listed(Enum):
+    """Whose listing of skills the client's request holds."""
+
+    ITS_OWN = auto()
+    OURS = auto()
+    """The one in the message, which may describe what is not on disk."""
+    NONE = auto()
+    """None, and no tool: the request is a plain one."""
 
 
 class Start(NamedTuple):
@@ -81,19 +102,19 @@ class Chooser(ABC):
         """How this start differs from the user's usual one, a sentence each."""
 
     @abstractmethod
-    def start(self, catalog: Catalog, scratch: Path) -> Start:
+    def start(self, catalog: Catalog, scratch: Path, listed: Listed) -> Start:
         """The client's flags and variables.
 
         It may write to `scratch`, which only the user reads.
         """
 
     @abstractmethod
-    def message(self, prompt: str) -> str:
-        """The client's input."""
+    def message(self, prompt: str, listing: str = "") -> str:
+        """The client's input, with the listing if that is ours."""
 
     @abstractmethod
-    def first_reply(self, lines: Iterable[bytes]) -> Reply | None:
-        """The first choice or failure, past which nothing is read; `None` if there is neither."""
+    def first_reply(self, lines: Iterable[bytes], *, is_plain: bool) -> Reply | None:
+        """The first reply, past which nothing is read; `None` if there is none."""
 
 
 def chooser_of(client: Client | None) -> Chooser | None:

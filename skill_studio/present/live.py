@@ -19,11 +19,14 @@ def bill(proposal: LiveProposal) -> str:
     route = run.route
     hedge = "" if route.is_model_certain else "probably "
     text = (
-        f"{plural(run.planned, 'request')} through {route.title}, {hedge}to {route.model}: "
-        f"about {run.tokens:,} input tokens, and the replies."
+        f"{plural(proposal.planned, 'request')} through {route.title}, {hedge}to {route.model}: "
+        f"about {proposal.tokens:,} input tokens, and the replies."
     )
     if run.has_control:
         text += " The first is a control request."
+    if proposal.rewrite_tokens:
+        again = len(run.prompts) * run.runs
+        text += f" One asks for a new description, and {again:,} will try it."
     if run.saved:
         text += f" {plural(run.saved, 'saved answer')} will be reused."
     return text

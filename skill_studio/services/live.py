@@ -4,7 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.changes.live_answers import AnswerStore
@@ -12,18 +12,18 @@ from skill_studio.core.errors import StudioError
 from skill_studio.core.limits import LIVE_REQUESTS
 from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import redact_text
-from skill_studio.core.skill import SKILL_FILE, Skill
-from skill_studio.core.steps import Caller
+from skill_studio.core.skill import Skill
+from skill_studio.core.text import estimate_tokens, plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.chooser import Failure, ModelChoice
-from skill_studio.engine.conversation import reached_by
+from skill_studio.engine.chooser import Failure, Listed, ModelChoice, ModelText
 from skill_studio.sources.evals import Trigger, read_triggers
 from skill_studio.triggers.live.baseline import Baseline, BaselineComparison, compare, read_baseline
 from skill_studio.triggers.live.endpoint import Endpoint
 from skill_studio.triggers.live.installed import InstalledAgent
-from skill_studio.triggers.live.outcomes import Tally, Trial, Verdict, unlisted_note
+from skill_studio.triggers.live.outcomes import Tally, Trial, Verdict, listed_name, unlisted_note
 from skill_studio.triggers.live.route import ModelRoute
 from skill_studio.triggers.live.run import LiveRun
+from skill_studio.triggers.live.sender import Sender
 from skill_studio.triggers.suite import Suite, TriggerReport
 
 
@@ -61,7 +61,8 @@ class LiveResult:
         replies = self.run.replies(prompt) if prompt in self.run.prompts else []
         calls = [reply.called for reply in replies if isinstance(reply, ModelChoice)]
         errors = tuple(reply.text for reply in replies if isinstance(reply, Failure))
-        return Tally(prompt, Counter(map(self._skill_name, calls)), errors)
+        names = (listed_name(self.catalog, called) or called for called in calls)
+        return Tally(prompt, Counter(names), errors)
 
     def verdict(self, skill: Skill, prompt: str) -> Verdict:
         if not skill.state.is_listed:
@@ -87,54 +88,93 @@ class LiveResult:
             return None
         return redact_text(self.catalog.entries[skill.id].text)
 
-    def _skill_name(self, called: str) -> str:
-        """The name of the skill that a model called: by name, by alias, or by reading its file."""
-        if not called:
-            return ""
-        skill = reached_by(self.catalog, called.strip().removeprefix("/"), Caller.MODEL)
-        path = PurePath(called)
-        if skill is None and path.name == SKILL_FILE:
-            skill = self.catalog.furthest(called) or self.catalog.furthest(path.parent.name)
-        return skill.name if skill else called
-
 
 @dataclass(frozen=True, slots=True)
 class LiveProposal:
     """Requests that have not been sent. If it `costs` anything, the user must agree first."""
 
     catalog: Catalog
+    options: LiveOptions
     run: LiveRun
     store: AnswerStore
     baseline: Baseline | None
+    rewrite_tokens: int = 0
+    """The size of a request for new text, after which the prompts are asked again; 0 for none."""
 
     @property
     def costs(self) -> bool:
-        return bool(self.run.planned)
+        return bool(self.planned)
+
+    @property
+    def planned(self) -> int:
+        """The number of requests in all steps."""
+        if not self.rewrite_tokens:
+            return self.run.planned
+        return self.run.planned + 1 + len(self.run.prompts) * self.run.runs
+
+    @property
+    def tokens(self) -> int:
+        run = self.run
+        if not self.rewrite_tokens:
+            return run.tokens
+        again = sum(run.route.prefix_tokens + estimate_tokens(prompt) for prompt in run.prompts)
+        return run.tokens + self.rewrite_tokens + again * run.runs
 
     def send(self, tracker: ProgressTracker | None = None) -> LiveResult:
         self.run.run(tracker or ProgressTracker())
         return LiveResult(self.catalog, self.run, self.baseline, self.store.trouble)
 
+    def write(self, prompt: str, tracker: ProgressTracker | None = None) -> str:
+        """The model's whole reply to a plain request. Anything less is a `StudioError`."""
+        with self.run.route.opened(is_plain=True) as ask:
+            reply = self.run.sender.ask_one(ask, prompt, tracker or ProgressTracker(), "Writing…")
+        if isinstance(reply, ModelText):
+            return reply.text
+        cause = reply.text if isinstance(reply, Failure) else ""
+        raise StudioError(f"The model wrote nothing that can be used. {cause}".strip())
 
-def prepare(catalog: Catalog, prompts: Iterable[str], options: LiveOptions) -> LiveProposal:
+    def send_again(self, after: Catalog, tracker: ProgressTracker | None = None) -> LiveResult:
+        """The answers to the same prompts with another listing, which need not be on disk."""
+        run = LiveRun(
+            after,
+            route_for(after, self.options, Listed.OURS),
+            self.store,
+            self.run.sender,
+            self.run.prompts,
+            runs=self.options.runs,
+            is_fresh=self.options.is_fresh,
+            needs_control=False,
+        )
+        run.run(tracker or ProgressTracker())
+        return LiveResult(after, run, self.baseline, self.store.trouble)
+
+
+def prepare(
+    catalog: Catalog, prompts: Iterable[str], options: LiveOptions, rewrite_tokens: int = 0
+) -> LiveProposal:
     """The proposal to ask these prompts. A `UsageError` says that the options reach no model."""
     baseline = read_baseline(options.baseline) if options.baseline else None
     store = AnswerStore(catalog.world)
+    # Before and after a rewrite, the requests must differ in nothing but the description.
+    route = route_for(catalog, options, Listed.OURS if rewrite_tokens else Listed.ITS_OWN)
+    sender = Sender(options.most_requests)
     run = LiveRun(
-        catalog,
-        route_for(catalog, options),
-        store,
-        prompts,
-        runs=options.runs,
-        most_requests=options.most_requests,
-        is_fresh=options.is_fresh,
+        catalog, route, store, sender, prompts, runs=options.runs, is_fresh=options.is_fresh
     )
-    return LiveProposal(catalog, run, store, baseline)
+    proposal = LiveProposal(catalog, options, run, store, baseline, rewrite_tokens)
+    if proposal.planned > options.most_requests:
+        raise StudioError(
+            f"This takes {plural(proposal.planned, 'request')}, and the limit is "
+            f"{options.most_requests:,}. Nothing was sent. Ask for less, or raise --max-requests."
+        )
+    return proposal
 
 
-def route_for(catalog: Catalog, options: LiveOptions) -> ModelRoute:
+def route_for(
+    catalog: Catalog, options: LiveOptions, listed: Listed = Listed.ITS_OWN
+) -> ModelRoute:
     if options.endpoint is None:
-        return InstalledAgent(catalog, options.client)
+        return InstalledAgent(catalog, options.client, listed)
     # The demo's world has none of the user's variables, but here they have named one.
     env = os.environ if catalog.world.is_demo else catalog.world.env
     return Endpoint(catalog, options.endpoint, options.key_variable, env, options.model)

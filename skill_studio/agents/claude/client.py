@@ -163,7 +163,7 @@ def start_flags(world: World) -> Iterator[str]:
         yield world.skills_off_by
 
 
-def user_message(content: str) -> str:
+def user_message(content: str | list[dict[str, str]]) -> str:
     return json.dumps({"type": "user", "message": {"role": "user", "content": content}}) + "\n"
 
 

@@ -13,8 +13,10 @@ from skill_studio.core.secrets import is_secret_name
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.chooser import (
     BROKEN_OFF,
+    WRITER_ROLE,
     Chooser,
     Failure,
+    Listed,
     ModelChoice,
     Reply,
     Start,
@@ -32,14 +34,14 @@ from skill_studio.sources.json_files import (
 )
 
 _TOOL = "Skill"
-# The model is offered one tool, which needs an approval that this mode never gives.
-_ONLY_CHOOSING = (
-    f"--tools={_TOOL}",
+# The model is offered at most one tool, which needs an approval that this mode never gives.
+_ONE_REPLY = (
     "--permission-mode=dontAsk",
     "--max-turns=1",
     "--no-session-persistence",
     "--include-partial-messages",
 )
+_PLAIN = ("--tools=", "--disable-slash-commands", f"--system-prompt={WRITER_ROLE}")
 _PINS = {
     # It announces a retry with the server's delay. We stop it there, and count the retry as ours.
     "CLAUDE_CODE_MAX_RETRIES": "1",
@@ -85,31 +87,45 @@ class ClaudeChooser(Chooser):
                 notes.append(f"These are ignored in {place}: {', '.join(ignored)}.")
         return notes
 
-    def start(self, catalog: Catalog, scratch: Path) -> Start:
+    def start(self, catalog: Catalog, scratch: Path, listed: Listed) -> Start:
         world = catalog.world
         pins = dict(_PINS)
         if world.budget:
             pins["SLASH_COMMAND_TOOL_CHAR_BUDGET"] = str(world.budget)
+        if listed is not Listed.ITS_OWN:
+            # Its listing is one of the attachments. The tool and CLAUDE.md are not.
+            pins["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"
+        if listed is Listed.NONE:
+            pins["CLAUDE_CODE_DISABLE_CLAUDE_MDS"] = "1"
         guards = scratch / "guards.json"
         mirror.write_json(guards, _guards(catalog, pins))
-        words = [*STREAMING, *_ONLY_CHOOSING, "--settings", str(guards)]
+        words = [*STREAMING, *_ONE_REPLY, "--settings", str(guards)]
+        words += _PLAIN if listed is Listed.NONE else [f"--tools={_TOOL}"]
         words += [flag for flag in start_flags(world) if not flag.startswith("--permission-mode")]
         if world.model:
             words.append(f"--model={world.model}")
         homes = dict.fromkeys(("HOME", "USERPROFILE"), str(world.home))
         return Start(words, {**world.env, **homes, **pins})
 
-    def message(self, prompt: str) -> str:
-        return user_message(_ACTED_ON.sub(_ESCAPE, prompt))
+    def message(self, prompt: str, listing: str = "") -> str:
+        typed = _ACTED_ON.sub(_ESCAPE, prompt)
+        if not listing:
+            return user_message(typed)
+        # The client acts on the last block only.
+        texts = (f"<system-reminder>\n{listing}\n</system-reminder>", typed)
+        return user_message([{"type": "text", "text": text} for text in texts])
 
-    def first_reply(self, lines: Iterable[bytes]) -> Reply | None:
-        model = ""
+    def first_reply(self, lines: Iterable[bytes], *, is_plain: bool) -> Reply | None:
+        model = text = ""
         for line in lines:
             event, _, _ = parse_object(line)
             if not event.get("error"):
                 named = as_dict(event.get("message")).get("model") or event.get("model")
                 model = as_text(named) or model
-            if reply := _reply_in(event, model):
+            if event.get("type") == "assistant":
+                text += "".join(as_text(block.get("text")) for block in _blocks(event))
+            written = text or as_text(event.get("result"))
+            if reply := _reply_in(event, model, written if is_plain else None):
                 return reply
         return None
 
@@ -160,18 +176,18 @@ def _spelling(variable: str, catalog: Catalog) -> str:
     return variable.upper() if catalog.world.platform == "win32" else variable
 
 
-def _reply_in(event: dict[str, Any], model: str) -> Reply | None:
+def _reply_in(event: dict[str, Any], model: str, text: str | None) -> Reply | None:
     match event:
         case {"type": "system", "subtype": "api_retry"}:
             return _failure(event, as_text(event.get("error")), event.get("error_status"))
         case {"type": "assistant", "error": str(kind)} if kind in _SIGN_IN_ERRORS:
             said = " ".join(as_text(block.get("text")) for block in _blocks(event))
             return Failure(f"The client's sign-in was refused. {said}", ends_run=True)
-        case {"type": "assistant"}:
+        case {"type": "assistant"} if text is None:
             calls = [block for block in _blocks(event) if block.get("type") == "tool_use"]
             return _choice(calls[0], model) if calls else None
         case {"type": "stream_event", "event": {"delta": {"stop_reason": str(reason)}}}:
-            return reply_without_call(reason, model)
+            return reply_without_call(reason, model, text)
         # Left alone, the client would ask the model to go on, up to three times.
         case {"type": "stream_event", "abandoned_blocks": _}:
             return BROKEN_OFF
@@ -180,7 +196,7 @@ def _reply_in(event: dict[str, Any], model: str) -> Reply | None:
         case {"type": "result"} if event.get("stop_reason", "end_turn") is None:
             return BROKEN_OFF
         case {"type": "result"}:
-            return reply_without_call(as_text(event.get("stop_reason", "end_turn")), model)
+            return reply_without_call(as_text(event.get("stop_reason", "end_turn")), model, text)
     return None
 
 

@@ -12,6 +12,7 @@ from skill_studio.core.errors import UsageError
 from skill_studio.core.secrets import redact_url
 from skill_studio.core.text import estimate_tokens
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.chooser import WRITER_ROLE
 from skill_studio.triggers.live import route
 
 _ROLE = (
@@ -51,14 +52,22 @@ class Endpoint(route.ModelRoute):
             self.notes = ["The address is plain http, so the key travels unencrypted."]
 
     @contextmanager
-    def opened(self) -> Iterator[route.Ask]:
+    def _connected(self, is_plain: bool) -> Iterator[route.Ask]:
         # The SDK takes a second to import, which a run from saved answers need not pay.
         from skill_studio.triggers.live import messages_api
 
+        tool = None if is_plain else self._tool
+        request = self._plain_request if is_plain else self._request
         with messages_api.connected(self._url, self._key) as client:
-            yield lambda prompt, tracker: messages_api.ask(
-                client, self._request(prompt), self._tool, tracker
-            )
+            yield lambda prompt, tracker: messages_api.ask(client, request(prompt), tool, tracker)
+
+    def _plain_request(self, prompt: str) -> dict[str, Any]:
+        return {
+            "model": self.model,
+            "max_tokens": _MAX_TOKENS,
+            "system": WRITER_ROLE,
+            "messages": [{"role": "user", "content": prompt}],
+        }
 
     def _request(self, prompt: str) -> dict[str, Any]:
         request = dict(self._shared)

@@ -9,7 +9,7 @@ from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import redact_url
 from skill_studio.core.text import estimate_tokens
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.chooser import Failure, Reply, Start, chooser_of
+from skill_studio.engine.chooser import Failure, Listed, Reply, Start, chooser_of
 from skill_studio.engine.driver import driver_of
 from skill_studio.evidence.client import find_client, search_path
 from skill_studio.sources.processes.leftovers import scratch_folder
@@ -21,7 +21,9 @@ _QUOTED_BYTES = 10_000
 
 
 class InstalledAgent(route.ModelRoute):
-    def __init__(self, catalog: Catalog, given_client: str | None = None) -> None:
+    def __init__(
+        self, catalog: Catalog, given_client: str | None = None, listed: Listed = Listed.ITS_OWN
+    ) -> None:
         rules = catalog.rules
         chooser = chooser_of(rules.client)
         if chooser is None or rules.client is None:
@@ -29,6 +31,7 @@ class InstalledAgent(route.ModelRoute):
         _require_same_listing(catalog, given_client)
         self._catalog = catalog
         self._chooser = chooser
+        self._listed = listed
         self._program = find_client(rules, catalog.world, given_client)
         driver = driver_of(rules.client)
         destination = redact_url(chooser.destination(catalog))
@@ -40,25 +43,29 @@ class InstalledAgent(route.ModelRoute):
         # The client's own default depends on the account.
         self.is_model_certain = bool(catalog.world.model)
         self.identity = (str(self._program), destination, self.model, listing)
+        if listed is Listed.OURS:
+            self.identity = (*self.identity, listed.name)
         self.prefix_tokens = chooser.own_tokens + estimate_tokens(listing)
         self.notes = [*driver.hazards(catalog), *chooser.notes(catalog)]
         self.secrets = chooser.secrets(catalog)
 
     @contextmanager
-    def opened(self) -> Iterator[route.Ask]:
+    def _connected(self, is_plain: bool) -> Iterator[route.Ask]:
+        listed = Listed.NONE if is_plain else self._listed
         with scratch_folder() as scratch:
-            yield partial(self._ask, self._chooser.start(self._catalog, scratch))
+            yield partial(self._ask, self._chooser.start(self._catalog, scratch, listed), listed)
 
-    def _ask(self, start: Start, prompt: str, tracker: ProgressTracker) -> Reply:
+    def _ask(self, start: Start, listed: Listed, prompt: str, tracker: ProgressTracker) -> Reply:
         world = self._catalog.world
         command = [str(self._program), *start.words]
         env = {**start.env, "PATH": search_path(world)}
-        given = self._chooser.message(prompt).encode()
+        listing = route.listing_of(self._catalog) if listed is Listed.OURS else ""
+        given = self._chooser.message(prompt, listing).encode()
         seconds = route.PATIENCE_SECONDS
         program = Program(command, world.cwd, env, seconds, given, tracker, ends_family=True)
         try:
             with started(program) as client:
-                reply = self._first_reply(client)
+                reply = self._first_reply(client, listed is Listed.NONE)
         except OSError as error:
             return Failure(f"The client could not be started. {sentence(error)}", ends_run=True)
         except TimedOut:
@@ -66,9 +73,9 @@ class InstalledAgent(route.ModelRoute):
         said = client.errors(_QUOTED_BYTES)
         return reply or Failure(f"The client ended without an answer. {said}".strip())
 
-    def _first_reply(self, client: RunningProgram) -> Reply | None:
+    def _first_reply(self, client: RunningProgram, is_plain: bool) -> Reply | None:
         try:
-            reply = self._chooser.first_reply(client.lines())
+            reply = self._chooser.first_reply(client.lines(), is_plain=is_plain)
             if isinstance(reply, Failure) and reply.is_cut_short:
                 client.kill()
             return reply

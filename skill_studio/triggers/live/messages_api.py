@@ -58,7 +58,10 @@ def _unset(variable: str) -> Iterator[None]:
 
 
 def ask(
-    client: anthropic.Anthropic, request: dict[str, Any], tool: Tool, tracker: ProgressTracker
+    client: anthropic.Anthropic,
+    request: dict[str, Any],
+    tool: Tool | None,
+    tracker: ProgressTracker,
 ) -> Reply:
     try:
         with client.messages.create(**request, stream=True) as stream:
@@ -86,10 +89,11 @@ def _events(stream: Iterable[object], tracker: ProgressTracker) -> Iterator[dict
             yield event.to_dict(warnings=False)
 
 
-def _first_reply(events: Iterable[dict[str, Any]], tool: Tool) -> Reply:
+def _first_reply(events: Iterable[dict[str, Any]], tool: Tool | None) -> Reply:
     model = ""
     call: dict[str, Any] = {}
     pieces = []
+    text = ""
     for event in events:
         match event:
             case {"type": "message_start", "message": {"model": str(named)}}:
@@ -98,10 +102,14 @@ def _first_reply(events: Iterable[dict[str, Any]], tool: Tool) -> Reply:
                 call = dict(block)
             case {"type": "content_block_delta", "delta": {"partial_json": str(piece)}}:
                 pieces.append(piece)
-            case {"type": "content_block_stop"} if call:
+            case {"content_block": {"text": str(piece)}} | {"delta": {"text": str(piece)}}:
+                text += piece
+            case {"type": "content_block_stop"} if call and tool:
                 return _choice(call, "".join(pieces), tool, model)
-            case {"type": "message_delta", "delta": {"stop_reason": str(reason)}} if not call:
-                return reply_without_call(reason, model)
+            case {"type": "message_delta", "delta": {"stop_reason": str(reason)}} if not (
+                call and tool
+            ):
+                return reply_without_call(reason, model, None if tool else text)
     return BROKEN_OFF
 
 

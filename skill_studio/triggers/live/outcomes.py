@@ -3,9 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import PurePath
 from typing import Literal, NamedTuple
 
-from skill_studio.core.skill import Skill
+from skill_studio.core.skill import SKILL_FILE, Skill
+from skill_studio.core.steps import Caller
+from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.conversation import reached_by
 from skill_studio.sources.evals import Trigger
 
 
@@ -118,6 +122,17 @@ class Trial(NamedTuple):
         if self.verdict.outcome is LiveOutcome.ERROR:
             return "errors"
         return "passed" if self.passed else "missed"
+
+
+def listed_name(catalog: Catalog, called: str) -> str:
+    """The listed skill that a model called by name, by alias or by its file; empty if none."""
+    if not called:
+        return ""
+    skill = reached_by(catalog, called.strip().removeprefix("/"), Caller.MODEL)
+    path = PurePath(called)
+    if skill is None and path.name == SKILL_FILE:
+        skill = catalog.furthest(called) or catalog.furthest(path.parent.name)
+    return skill.name if skill and skill.state.is_listed else ""
 
 
 def unlisted_note(skill: Skill) -> str:

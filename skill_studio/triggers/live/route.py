@@ -1,13 +1,13 @@
 """What the ways to reach a model have in common."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 
 from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import scrubber
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.chooser import ModelChoice, Reply
+from skill_studio.engine.chooser import ModelChoice, ModelText, Reply
 from skill_studio.evidence.client import safe_to_quote
 
 PATIENCE_SECONDS = 120
@@ -32,15 +32,23 @@ class ModelRoute(ABC):
     """What the user should know before agreeing."""
     secrets: Sequence[str] = ()
 
-    @abstractmethod
-    def opened(self) -> AbstractContextManager[Ask]:
-        """The function that asks, for the length of a run."""
+    @contextmanager
+    def opened(self, *, is_plain: bool = False) -> Iterator[Ask]:
+        """The function that asks, for the length of a run: for a choice, or plainly for text."""
+        with self._connected(is_plain) as ask:
+            yield lambda prompt, tracker: self._without_secrets(ask(prompt, tracker))
 
-    def without_secrets(self, reply: Reply) -> Reply:
+    @abstractmethod
+    def _connected(self, is_plain: bool) -> AbstractContextManager[Ask]:
+        """The function that gives a reply as it came."""
+
+    def _without_secrets(self, reply: Reply) -> Reply:
         """The reply with secrets hidden, as a server or a client may quote what it was given."""
         scrub = scrubber(self.secrets, _SHORTEST_SECRET)
         if isinstance(reply, ModelChoice):
             return ModelChoice(scrub(reply.called), scrub(reply.model) or self.model)
+        if isinstance(reply, ModelText):
+            return ModelText(scrub(reply.text), scrub(reply.model) or self.model)
         return reply._replace(text=safe_to_quote(scrub(reply.text)))
 
 

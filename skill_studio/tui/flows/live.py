@@ -1,6 +1,6 @@
 """Putting prompts to a real model, only when the user asks."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import zip_longest
 
@@ -34,13 +34,11 @@ class LiveFlows(Flows):
         triggers = await in_job(live.triggers_for, skill, prompt)
         if not triggers:
             raise StudioError(f"There is no request to ask about. Type one first. {HOW_TO_ADD}")
-        proposal = await self._proposal(catalog, [trigger.prompt for trigger in triggers])
+        prompts = [trigger.prompt for trigger in triggers]
+        proposal = await self.agreed_proposal(catalog, partial(live.prepare, catalog, prompts))
         if proposal is None:
             return None
         if proposal.costs:
-            lines = [*warning_lines(proposal.run.route.notes, style=""), line(bill(proposal))]
-            if not await TextDialog(f"{_TITLE}?", lines, "send").ask():
-                return None
             result = await with_progress(_TITLE, proposal.send)
         else:
             result = proposal.send()
@@ -54,15 +52,28 @@ class LiveFlows(Flows):
         self.app.push_screen(TextDialog("The model's choice", page))
         return trials[0].verdict if prompt else None
 
-    async def _proposal(self, catalog: Catalog, prompts: list[str]) -> live.LiveProposal | None:
-        """The proposal to ask the installed agent, or failing that an endpoint that is typed."""
+    async def agreed_proposal(
+        self,
+        catalog: Catalog,
+        prepare: Callable[[live.LiveOptions], live.LiveProposal],
+        lead: Sequence[Line] = (),
+        title: str = _TITLE,
+    ) -> live.LiveProposal | None:
+        """The proposal, if the user agrees to any cost. `lead` stands above the bill.
+
+        It asks the installed agent, or failing that an endpoint that is typed.
+        """
         try:
-            return await in_job(live.prepare, catalog, prompts, live.LiveOptions())
+            proposal = await in_job(prepare, live.LiveOptions())
         except UsageError:
             options = await self._typed_endpoint(catalog)
-        if options is None:
+            if options is None:
+                return None
+            proposal = await in_job(prepare, options)
+        lines = [*lead, *warning_lines(proposal.run.route.notes, style=""), line(bill(proposal))]
+        if proposal.costs and not await TextDialog(f"{title}?", lines, "send").ask():
             return None
-        return await in_job(live.prepare, catalog, prompts, options)
+        return proposal
 
     async def _typed_endpoint(self, catalog: Catalog) -> live.LiveOptions | None:
         def options(answers: Sequence[str]) -> live.LiveOptions:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from skill_studio.triggers.live import run
+from skill_studio.triggers.live import sender
 from tests.scripted_api import scripted_api
 
 
@@ -35,7 +35,7 @@ class Asker:
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(run, "FIRST_WAIT_SECONDS", 0)
+    monkeypatch.setattr(sender, "FIRST_WAIT_SECONDS", 0)
 
 
 @pytest.fixture

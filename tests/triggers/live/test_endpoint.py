@@ -4,11 +4,10 @@ import time
 
 import pytest
 
-from skill_studio.changes.live_answers import AnswerStore
 from skill_studio.core.progress import Cancelled, ProgressTracker
+from skill_studio.services.live import LiveOptions, prepare
 from skill_studio.triggers.live import route
-from skill_studio.triggers.live.endpoint import Endpoint
-from skill_studio.triggers.live.run import AT_ONCE, LiveRun
+from skill_studio.triggers.live.sender import AT_ONCE
 from tests.scripted_api import scripted_api
 
 KEY = "plainword"
@@ -124,9 +123,7 @@ def test_a_cancelled_run_keeps_its_answers(endpoint, api):
     catalog = endpoint.machine.catalog()
 
     def new_run():
-        way = Endpoint(catalog, api.url, None, {})
-        store = AnswerStore(catalog.world)
-        return LiveRun(catalog, way, store, ["[call notes]", "[hang]"], most_requests=9)
+        return prepare(catalog, ["[call notes]", "[hang]"], LiveOptions(api.url)).run
 
     def cancel_halfway(status):
         if status.fraction == 0.5:

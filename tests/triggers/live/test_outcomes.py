@@ -139,7 +139,7 @@ def test_match_keeps_its_estimate(endpoint):
 
 def test_baseline_names_what_moved_and_skips_errors(endpoint, api):
     earlier = endpoint.machine.write("project/earlier.json", endpoint.tests(FOUR).out)
-    api.always = "[call weekly]"
+    api.after_control = "[call weekly]"
     result = endpoint.tests(FOUR, "--fresh", "--baseline", earlier)
     assert result.json["live"]["baseline"]["compared"] == 3
     assert result.json["live"]["baseline"]["skills"] == [
