@@ -6,11 +6,13 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from skill_studio.core.parser import OPEN_FORMAT, Parser
+from skill_studio.core.yaml12 import Place
 from skill_studio.core.yaml_text import yaml_text
 
 _NAME_KEY = re.compile(rb"""(?:^|[{,])[ \t]*(["']?)name\1[ \t]*:""", re.MULTILINE)
 _KEYS_TRIED = 20
 _ITEM = re.compile(r" *- +")
+_COMMENT = re.compile(r"[ \t]+#")
 
 
 def with_name(data: bytes, old: str, name: str, parser: Parser) -> bytes | None:
@@ -50,7 +52,7 @@ def with_field(
 ) -> bytes | None:
     """The file with one field set, or with `None` taken out, as reading it back confirms."""
     before = parser.read(data).header.frontmatter
-    if not before.values or before.error:
+    if not before.values:
         return None
     text = data.decode("utf-8", "surrogateescape")
     lines = text.split("\n")
@@ -65,13 +67,25 @@ def with_field(
             end -= 1
     old = [line.removesuffix("\r") for line in lines[start:end]]
     new = [] if value is None else _field_lines(key, value, before.values.get(key), old)
+    if place and isinstance(value, str) and not before.error:
+        new[0] += _comment_beside(place, lines)
     lines[start:end] = [line + ending for line in new]
     changed = "\n".join(lines).encode("utf-8", "surrogateescape")
     wanted = {name: each for name, each in before.values.items() if name != key}
     if value is not None:
         wanted[key] = value
     after = parser.read(changed).header.frontmatter
-    return changed if after.values == wanted and not after.error else None
+    is_spoilt = after.error and not before.error
+    return changed if after.values == wanted and not is_spoilt else None
+
+
+def _comment_beside(place: Place, lines: list[str]) -> str:
+    """The comment after a value, or after the sign that starts a block, with the space before."""
+    if place.style in ("|", ">"):
+        rest = lines[place.value_line - 1][place.value_column :].lstrip("|>+-0123456789")
+    else:
+        rest = lines[place.end_line - 1][place.end_column :]
+    return rest.removesuffix("\r") if _COMMENT.match(rest) else ""
 
 
 def _field_lines(key: str, value: str | list[str], old_value: object, old: list[str]) -> list[str]:
