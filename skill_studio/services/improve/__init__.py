@@ -1,0 +1,1 @@
+"""Having a model rewrite a description, and keeping that only if it is shown to be better."""
