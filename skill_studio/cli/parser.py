@@ -43,6 +43,7 @@ JOBS = {
         "history": "What the agent's own logs show for this project",
         "match": "Which skills fit a request best",
         "test": "Run the trigger tests in skills' evals folders",
+        "improve": "Have a model rewrite a description, if tests show a gain",
     },
     "Write and publish": {
         "new": "Start a skill from a template",

@@ -72,6 +72,7 @@ GROUPS = {
     "Change": [
         Action("edit", "e", "Edit beside the live preview, at the problem's line", "edit"),
         Action("edit_outside", "E", "Edit in $EDITOR"),
+        Action("improve", "exclamation_mark", "Have a model write and test a better description"),
         Action("new", "n", "New skill", "new"),
         Action("toggle", "space", "Switch on or off", "on/off"),
         Action("level", "o", "Choose a level and a scope, such as name-only"),
@@ -136,6 +137,7 @@ GROUPS = {
         Action("next_finding", "ctrl+n,f8", "Go to the next problem or hint", "problem"),
         Action("create_missing", "ctrl+l,f12", "Create the missing file that this line names"),
         Action("ask_model_here", "ctrl+b,f10", "Put the trigger tests to a real model"),
+        Action("improve_here", "f7", "Have a model write and test a better description"),
         Action("close", "escape", "Back to the text; there, close the editor", "close"),
         Action("arguments", "ctrl+r,f4", "Switch between the text and the arguments", "arguments"),
         Action("editor_help", "f1,ctrl+underscore", "The editor's keys", "help"),

@@ -84,9 +84,14 @@ class RewriteTarget:
             text = cut_at_sentence(text, utf16_length(text) - 1)
         return text
 
-    def plan(self, description: str) -> Plan:
-        write = Write(self.path, self.data, self._with(description))
-        return Plan(f"Improve the description of {self.skill.name}", (write,))
+    @property
+    def title(self) -> str:
+        return f"Improve the description of {self.skill.name}"
+
+    def plan(self, description: str | None) -> Plan:
+        if description is None or description == self.skill.description:
+            return Plan(self.title)
+        return Plan(self.title, (Write(self.path, self.data, self._with(description)),))
 
     def catalog_with(self, description: str) -> Catalog:
         return Workspace(self.catalog).with_drafts({self.path: self._with(description)}).catalog

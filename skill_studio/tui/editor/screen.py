@@ -50,7 +50,13 @@ from skill_studio.tui.widgets.row_list import RowList
 _SIDE_BY_SIDE = 100
 _TITLE_MARGIN = 4
 _TRIGGER_FIELDS = ("description", "when_to_use")
-_NEEDING_A_SKILL = [("other_file",), ("arguments",), ("ask_model_here",), ("create_missing",)]
+_NEEDING_A_SKILL = [
+    ("other_file",),
+    ("arguments",),
+    ("ask_model_here",),
+    ("improve_here",),
+    ("create_missing",),
+]
 _UNSAVED = [
     Choice("save", "Save"),
     Choice("keep", "Keep editing"),
@@ -410,6 +416,23 @@ class EditorScreen(ActionScreen):
         if self.is_unsaved:
             raise StudioError("Save first: the model is asked about the skill as it is on disk.")
         await LiveFlows(self.state).ask_model(self.needs_skill())
+
+    async def do_improve_here(self) -> None:
+        """Put a better description in the text, as one edit that is not yet saved."""
+        from skill_studio.tui.flows.improve import ImproveFlows
+
+        skill = self.needs_skill()
+        await self.open(self._own_file or self.path)
+        if self.path != self._own_file:
+            return
+        data = edited_bytes(self.opened, self.text.text)
+        result = await ImproveFlows(self.state).accepted(skill, data)
+        if result is None:
+            return
+        if edited_bytes(self.opened, self.text.text) != data:
+            raise StudioError(f"{self.path.name} has changed meanwhile, so it was left as it is.")
+        self.text.change_to(resumed_text(self.opened, result.plan.drafts[self.path]))
+        self.notify(f"The description is in the text. {self.state.key('save')} saves it.")
 
     def do_arguments(self) -> None:
         if self.live.has_focus_within:

@@ -1,5 +1,6 @@
 """The text area: colours, findings marked on their lines, and completion."""
 
+import os
 import re
 from collections.abc import Callable, Hashable, Sequence
 from typing import ClassVar, NamedTuple
@@ -74,6 +75,14 @@ class SkillText(PartialRepaintMixin, OpenTextAreaMixin, TextArea):
         self.findings = {}
         self._strips.clear()
         self.load_text(text)
+
+    def change_to(self, text: str) -> None:
+        """Make this the text, by one edit from the first difference on, which undo takes back."""
+        same = len(os.path.commonprefix([self.text, text]))
+        start = (text.count("\n", 0, same), same - text.rfind("\n", 0, same) - 1)
+        self.history.checkpoint()
+        self.replace(text[same:], start, self.document.end)
+        self.move_cursor(start)
 
     def go_to_line(self, number: int, column: int = 0) -> None:
         """Put the cursor on a line, and in the middle of the screen once the text is laid out."""

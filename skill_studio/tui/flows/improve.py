@@ -1,0 +1,61 @@
+"""Having a model rewrite a skill's description, for its file or for the editor's text."""
+
+from functools import partial
+
+from skill_studio.core.errors import StudioError
+from skill_studio.core.skill import Skill
+from skill_studio.present import improve
+from skill_studio.present.lines import BLANK, warning_lines
+from skill_studio.present.plans import plan_lines
+from skill_studio.services.improve.rewrite import Improvement, Rewrite
+from skill_studio.services.improve.target import RewriteTarget
+from skill_studio.services.misses import missed_requests
+from skill_studio.tui.dialogs.dialog import TextDialog
+from skill_studio.tui.dialogs.progress import with_progress
+from skill_studio.tui.flows.flow import Flows, apply_agreed
+from skill_studio.tui.flows.live import LiveFlows
+from skill_studio.tui.jobs import in_job
+
+
+class ImproveFlows(Flows):
+    async def do_improve(self) -> None:
+        if result := await self.accepted(self.one_skill()):
+            await apply_agreed(self.state, result.plan)
+
+    async def accepted(self, chosen: Skill, draft: bytes | None = None) -> Improvement | None:
+        """A better description that the user has agreed to. `draft` is the editor's text."""
+        catalog = await in_job(self.state.without_trials)
+        skill = catalog.by_id.get(chosen.id)
+        if skill is None:
+            raise StudioError(f"{chosen.name} is not among this project's skills.")
+        rewrite = await self._agreed_rewrite(await in_job(RewriteTarget, catalog, skill, draft))
+        title = rewrite.target.title
+        lead = await in_job(warning_lines, improve.cautions(rewrite))
+        asking = LiveFlows(self.state)
+        proposal = await asking.agreed_proposal(catalog, rewrite.prepare, lead, title)
+        if proposal is None:
+            return None
+        result = await with_progress(title, partial(rewrite.run, proposal))
+        if trouble := result.results[-1].store_trouble:
+            self.app.notify(trouble, severity="warning")
+        lines = improve.improvement_lines(result)
+        if diff := await in_job(plan_lines, result.plan, self.state.world):
+            lines += [BLANK, *diff]
+        if result.refusal or result.plan.is_empty:
+            self.app.push_screen(TextDialog("Nothing was changed", lines))
+            return None
+        return result if await TextDialog(title, lines, "apply").ask() else None
+
+    async def _agreed_rewrite(self, target: RewriteTarget) -> Rewrite:
+        """The rewrite, with the missed requests only if the user has just read them and agreed."""
+        missed = await in_job(missed_requests, target.catalog, target.skill)
+        rewrite = await in_job(Rewrite, target, missed)
+        if not rewrite.missed:
+            return rewrite
+        dialog = TextDialog(
+            "Send these to the model too?", improve.missed_lines(rewrite), "use them"
+        )
+        dialog.leaving = "leave them out"
+        if await dialog.ask():
+            return rewrite
+        return await in_job(Rewrite, target)
