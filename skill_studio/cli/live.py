@@ -45,6 +45,7 @@ _FLAGS = [
         f"make at most N requests, retries too (default: {LIVE_REQUESTS})",
         type=_count,
     ),
+    argument("--baseline", "FILE", "compare with an earlier --json result"),
     flag("--fresh", "ask again what has a saved answer"),
 ]
 MODEL_FLAGS = ArgumentGroup(_FLAGS, _TITLE)
@@ -53,7 +54,6 @@ LIVE_FLAGS = ArgumentGroup(
     [
         flag("--live", "ask a model, which costs tokens"),
         *_FLAGS,
-        argument("--baseline", "FILE", "compare with an earlier --json result"),
         flag("--yes -y", "send the requests without asking"),
     ],
     _TITLE,
@@ -82,10 +82,7 @@ def run_live(context: CommandContext, catalog: Catalog, prompts: Iterable[str]) 
     """The model's answers, once the user has agreed to any cost."""
     from skill_studio.services.live import prepare
 
-    options = live_options(context)
-    if baseline := context.options.baseline:
-        options = options._replace(baseline=context.world.path(baseline))
-    proposal = prepare(catalog, prompts, options)
+    proposal = prepare(catalog, prompts, live_options(context))
     agree_to_bill(context, proposal)
     with progress() as tracker:
         result = proposal.send(tracker)
@@ -107,6 +104,7 @@ def live_options(context: CommandContext) -> "LiveOptions":
         runs=flags.runs or 1,
         most_requests=flags.max_requests or LIVE_REQUESTS,
         is_fresh=flags.fresh,
+        baseline=context.world.path(flags.baseline) if flags.baseline else None,
     )
 
 
@@ -140,9 +138,13 @@ def side_by_side(texts: dict[str, str]) -> list[Line]:
     return lines
 
 
-def _require_agreement() -> None:
+def is_attended() -> bool:
     # Standard output may be on its way to a baseline file.
-    if not (sys.stdin and sys.stdin.isatty() and sys.stderr.isatty()):
+    return bool(sys.stdin and sys.stdin.isatty() and sys.stderr.isatty())
+
+
+def _require_agreement() -> None:
+    if not is_attended():
         raise StudioError("Nothing was sent. Add --yes to make these requests.")
     if not agrees("Send them?"):
         raise StudioError("Nothing was sent.")

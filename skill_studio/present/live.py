@@ -129,6 +129,10 @@ def _descriptions(result: LiveResult, verdict: Verdict) -> dict[str, str]:
 
 def _source_lines(result: LiveResult) -> list[Line]:
     """What has moved since any baseline, and where the answers came from."""
+    return [*baseline_lines(result), line((one_line(_source_note(result)), "muted"))]
+
+
+def baseline_lines(result: LiveResult) -> list[Line]:
     lines = []
     if comparison := result.since_baseline:
         source = comparison.model or "the offline estimate"
@@ -139,7 +143,7 @@ def _source_lines(result: LiveResult) -> list[Line]:
             lines += [line(f"  {name}  lost    ", one_line(prompt)) for prompt in lost]
         if not comparison.skills:
             lines.append(line("  No request has moved."))
-    return [*lines, line((one_line(_source_note(result)), "muted"))]
+    return lines
 
 
 def _source_note(result: LiveResult) -> str:
@@ -164,22 +168,22 @@ def report_record(result: LiveResult, report: TriggerReport) -> dict[str, object
             tests.append(trigger_record(estimated) | {"passed": trial.passed} | verdict)
         skills.append(suite_record(suite, tests))
     totals = {key: counts[key] for key in ("passed", "missed", "errors")}
-    return {"skills": skills, **totals, "note": _source_note(result), "live": _run_record(result)}
+    return {"skills": skills, **totals, "note": _source_note(result), "live": run_record(result)}
 
 
 def verdict_record(result: LiveResult, verdict: Verdict) -> dict[str, object]:
     """The keys that a live run adds to the record of `why`."""
-    live = _run_record(result) | _verdict_fields(result, verdict)
+    live = run_record(result) | _verdict_fields(result, verdict)
     return {"outcome": verdict.outcome, "live": live}
 
 
 def choice_record(result: LiveResult, prompt: str) -> dict[str, object]:
     """The keys that a live run adds to the record of `match`."""
     tally = result.tally(prompt)
-    return {"outcome": tally.outcome, "chosen": tally.chosen or None, "live": _run_record(result)}
+    return {"outcome": tally.outcome, "chosen": tally.chosen or None, "live": run_record(result)}
 
 
-def _run_record(result: LiveResult) -> dict[str, object]:
+def run_record(result: LiveResult) -> dict[str, object]:
     run = result.run
     baseline = None
     if comparison := result.since_baseline:
