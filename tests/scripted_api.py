@@ -32,6 +32,10 @@ class ScriptedApi(ThreadingTCPServer):
         self.error_headers = {}
         self.refused_once = set()
         self.closing = threading.Event()
+        self.words = "Well."
+        """The text of every reply."""
+        self.order_for = lambda body: ""
+        """Gives an order from the whole request, for a model that heeds the listing."""
 
     def handle_error(self, request, client_address):
         """Clients hang up at their first choice."""
@@ -46,7 +50,7 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): value for name, value in self.headers.items()}
         self.server.requests.append(Request(headers, body))
         asked = self.server.after_control + json.dumps(body["messages"], ensure_ascii=False)
-        text = self.server.always or asked
+        text = self.server.always or self.server.order_for(body) + asked
         verb, argument = order_in(text)
         if verb == "once":
             status, skill = argument.split()
@@ -64,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         if verb == "garbage":
             return self.wfile.write(b"event: message_start\ndata: {oops\n\n")
-        for event in _events(body, verb, argument):
+        for event in _events(body, verb, argument, self.server.words):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
         return None
 
@@ -86,14 +90,14 @@ def order_in(text):
     return order.groups() if order else ("stop", "end_turn")
 
 
-def _events(body, verb, argument):
+def _events(body, verb, argument, words):
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": "msg_1", "type": "message", "role": "assistant", "content": [], "usage": usage}
     yield {"type": "message_start", "message": {**message, "model": body["model"]}}
     if verb == "overloaded":
         yield {"type": "error", "error": {"type": "overloaded_error", "message": "Overloaded"}}
         return
-    yield from _block(0, {"type": "text", "text": ""}, {"type": "text_delta", "text": "Well."})
+    yield from _block(0, {"type": "text", "text": ""}, {"type": "text_delta", "text": words})
     if verb == "cut":
         return
     reason = argument

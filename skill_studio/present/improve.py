@@ -50,7 +50,8 @@ def headline(result: Improvement) -> str:
         return (
             f"{name} passes {own.before:,} of {own.total:,} already, so no rewrite was asked for."
         )
-    return f"With the new description, {name} passes {own.after:,} of {own.total:,}, up from {own.before:,}."
+    score = f"{own.after:,} of {own.total:,}, up from {own.before:,}"
+    return f"With the new description, {name} passes {score}."
 
 
 def improvement_lines(result: Improvement) -> list[Line]:
@@ -94,8 +95,7 @@ def _moved(retrial: Retrial, mark: str, style: str) -> Line:
     elif retrial.is_lost and retrial.after:
         said.append(f"now goes to {retrial.after.verdict.rival or 'no skill'}")
     note = f"  ({one_line(', '.join(said))})" if said else ""
-    request = one_line(redact_text(trigger.prompt))
-    return line((f"{mark:10}", style), request, (note, "muted"), hang=10)
+    return line((f"{mark:10}", style), one_line(trigger.prompt), (note, "muted"), hang=10)
 
 
 def _source_note(result: Improvement) -> str:
@@ -132,4 +132,4 @@ def improvement_record(result: Improvement) -> dict[str, object]:
 
 
 def _requests(retrials: Sequence[Retrial]) -> list[str]:
-    return list(dict.fromkeys(redact_text(each.case.trigger.prompt) for each in retrials))
+    return list(dict.fromkeys(each.case.trigger.prompt for each in retrials))

@@ -1,12 +1,13 @@
 """The requests that a rewrite is judged on: the skill's own, and those of the skills near it."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
 from skill_studio.core.errors import StudioError
+from skill_studio.core.secrets import redact_text
 from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.services.rivals import find_rivals
@@ -62,7 +63,7 @@ def neighbours_of(catalog: Catalog, skill: Skill, own: Sequence[RewriteCase]) ->
     """Its rivals are those with a like description, and those that fit its requests best."""
     index = Index(catalog)
     rivals = {each.id for pair in find_rivals(catalog) if skill in pair[:2] for each in pair[:2]}
-    nearness: dict[str, float] = Counter()
+    nearness: dict[str, float] = defaultdict(float)
     for text in (skill.description, *(case.trigger.prompt for case in own)):
         matches = [each for each in index.match(text).matches if each.skill.id != skill.id]
         rivals.update(each.skill.id for each in matches[:1] if not each.is_weak)
@@ -97,4 +98,5 @@ def _read(skill: Skill) -> list[Trigger | EvalsFault]:
 
 
 def _tests(found: Sequence[Trigger | EvalsFault]) -> list[Trigger]:
-    return [each for each in found if isinstance(each, Trigger)]
+    tests = (each for each in found if isinstance(each, Trigger))
+    return [test._replace(prompt=redact_text(test.prompt)) for test in tests]

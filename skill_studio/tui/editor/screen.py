@@ -432,6 +432,7 @@ class EditorScreen(ActionScreen):
         if edited_bytes(self.opened, self.text.text) != data:
             raise StudioError(f"{self.path.name} has changed meanwhile, so it was left as it is.")
         self.text.change_to(resumed_text(self.opened, result.plan.drafts[self.path]))
+        self.text.go_to_line(result.target.skill.header.line_of("description") or 1)
         self.notify(f"The description is in the text. {self.state.key('save')} saves it.")
 
     def do_arguments(self) -> None:

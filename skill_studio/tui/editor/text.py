@@ -1,6 +1,5 @@
 """The text area: colours, findings marked on their lines, and completion."""
 
-import os
 import re
 from collections.abc import Callable, Hashable, Sequence
 from typing import ClassVar, NamedTuple
@@ -77,12 +76,9 @@ class SkillText(PartialRepaintMixin, OpenTextAreaMixin, TextArea):
         self.load_text(text)
 
     def change_to(self, text: str) -> None:
-        """Make this the text, by one edit from the first difference on, which undo takes back."""
-        same = len(os.path.commonprefix([self.text, text]))
-        start = (text.count("\n", 0, same), same - text.rfind("\n", 0, same) - 1)
+        """Make this the text, by one edit that undo takes back."""
         self.history.checkpoint()
-        self.replace(text[same:], start, self.document.end)
-        self.move_cursor(start)
+        self.replace(text, (0, 0), self.document.end)
 
     def go_to_line(self, number: int, column: int = 0) -> None:
         """Put the cursor on a line, and in the middle of the screen once the text is laid out."""

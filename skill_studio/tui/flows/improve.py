@@ -1,6 +1,9 @@
 """Having a model rewrite a skill's description, for its file or for the editor's text."""
 
 from functools import partial
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
 
 from skill_studio.core.errors import StudioError
 from skill_studio.core.skill import Skill
@@ -17,6 +20,19 @@ from skill_studio.tui.flows.live import LiveFlows
 from skill_studio.tui.jobs import in_job
 
 
+class _MissedDialog(TextDialog):
+    """The user's own requests. The answer is whether they may be sent."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("n", "leave_out")]
+
+    def __init__(self, rewrite: Rewrite) -> None:
+        super().__init__("Send these to the model too?", improve.missed_lines(rewrite), "use them")
+        self.hints += (("n", "only the tests"),)
+
+    def action_leave_out(self) -> None:
+        self.answer(False)
+
+
 class ImproveFlows(Flows):
     async def do_improve(self) -> None:
         if result := await self.accepted(self.one_skill()):
@@ -29,6 +45,8 @@ class ImproveFlows(Flows):
         if skill is None:
             raise StudioError(f"{chosen.name} is not among this project's skills.")
         rewrite = await self._agreed_rewrite(await in_job(RewriteTarget, catalog, skill, draft))
+        if rewrite is None:
+            return None
         title = rewrite.target.title
         lead = await in_job(warning_lines, improve.cautions(rewrite))
         asking = LiveFlows(self.state)
@@ -46,16 +64,13 @@ class ImproveFlows(Flows):
             return None
         return result if await TextDialog(title, lines, "apply").ask() else None
 
-    async def _agreed_rewrite(self, target: RewriteTarget) -> Rewrite:
+    async def _agreed_rewrite(self, target: RewriteTarget) -> Rewrite | None:
         """The rewrite, with the missed requests only if the user has just read them and agreed."""
         missed = await in_job(missed_requests, target.catalog, target.skill)
         rewrite = await in_job(Rewrite, target, missed)
         if not rewrite.missed:
             return rewrite
-        dialog = TextDialog(
-            "Send these to the model too?", improve.missed_lines(rewrite), "use them"
-        )
-        dialog.leaving = "leave them out"
-        if await dialog.ask():
-            return rewrite
-        return await in_job(Rewrite, target)
+        is_agreed = await _MissedDialog(rewrite).ask()
+        if is_agreed is None:
+            return None
+        return rewrite if is_agreed else await in_job(Rewrite, target)
