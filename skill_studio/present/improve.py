@@ -10,7 +10,7 @@ from skill_studio.present.lines import BLANK, Line, labelled, line
 from skill_studio.present.live import baseline_lines, run_record
 from skill_studio.services.improve.cases import CaseKind
 from skill_studio.services.improve.judgement import OWN_KINDS, PassCount, Retrial, passes
-from skill_studio.services.improve.rewrite import Improvement, Rewrite
+from skill_studio.services.improve.rewrite import Improvement, Rewriter
 
 _LABELS = {
     CaseKind.TEST: "Its tests",
@@ -22,17 +22,17 @@ _LABEL_WIDTH = 17
 _LITTLE_ROOM = 200
 
 
-def missed_lines(rewrite: Rewrite) -> list[Line]:
+def missed_lines(rewriter: Rewriter) -> list[Line]:
     """The user's own requests, whole, for them to read before any is sent."""
-    count = plural(len(rewrite.missed), "request")
-    lead = line(f"The model passed over {rewrite.target.skill.name} for {count} of yours:")
-    return [lead, *(line("  - ", one_line(request), hang=4) for request in rewrite.missed)]
+    count = plural(len(rewriter.missed), "request")
+    lead = line(f"The model passed over {rewriter.target.skill.name} for {count} of yours:")
+    return [lead, *(line("  - ", one_line(request), hang=4) for request in rewriter.missed)]
 
 
-def cautions(rewrite: Rewrite) -> Iterator[str]:
+def cautions(rewriter: Rewriter) -> Iterator[str]:
     """What limits the run, to know before paying for it."""
-    target = rewrite.target
-    if not any(case.kind is CaseKind.RIVAL for case in rewrite.cases):
+    target = rewriter.target
+    if not any(case.kind is CaseKind.RIVAL for case in rewriter.cases):
         yield "No other skill has trigger tests, so nothing will show if it takes their requests."
     if target.room < min(_LITTLE_ROOM, target.longest):
         yield (

@@ -37,6 +37,7 @@ CALLS = (
     "match release --json",
     "match {name}",
     "test",
+    "improve {name}",
     "new {name}",
     "lint --all",
     "lint --format github",

@@ -7,7 +7,7 @@ from skill_studio.cli.progress import progress
 from skill_studio.core.text import plural
 from skill_studio.present import improve
 from skill_studio.present.plans import outcome_record, plan_record
-from skill_studio.services.improve.rewrite import Improvement, Rewrite
+from skill_studio.services.improve.rewrite import Improvement, Rewriter
 from skill_studio.services.improve.target import RewriteTarget
 from skill_studio.services.misses import missed_requests
 
@@ -29,37 +29,37 @@ def run(context: CommandContext) -> int:
     options = live_options(context)
     recover_first(context)
     catalog = context.catalog(nested=True, warns=True)
-    rewrite = _agreed_rewrite(context, RewriteTarget(catalog, catalog.find(context.options.name)))
-    proposal = rewrite.prepare(options)
-    for caution in improve.cautions(rewrite):
+    rewriter = _agreed_rewriter(context, RewriteTarget(catalog, catalog.find(context.options.name)))
+    proposal = rewriter.prepare(options)
+    for caution in improve.cautions(rewriter):
         context.out.warning(caution)
     agree_to_bill(context, proposal)
     with progress() as tracker:
-        result = rewrite.run(proposal, tracker)
+        result = rewriter.run(proposal, tracker)
     if trouble := result.results[-1].store_trouble:
         context.out.warning(trouble)
     return _concluded(context, result)
 
 
-def _agreed_rewrite(context: CommandContext, target: RewriteTarget) -> Rewrite:
+def _agreed_rewriter(context: CommandContext, target: RewriteTarget) -> Rewriter:
     """The rewrite, with the missed requests only if the user has just read them and agreed."""
     out = context.out
     options = context.options
     if options.yes or not is_attended():
         out.message("Only trigger tests are used. Your own requests are never sent unattended.")
-        return Rewrite(target)
+        return Rewriter(target)
     missed = missed_requests(target.catalog, target.skill)
     if not options.requests:
         if missed:
             out.message(f"It missed {plural(len(missed), 'request')} of yours. See: --requests")
-        return Rewrite(target)
-    rewrite = Rewrite(target, missed)
-    if not rewrite.missed:
+        return Rewriter(target)
+    rewriter = Rewriter(target, missed)
+    if not rewriter.missed:
         out.message("The logs show no missed request beyond its tests.")
-        return rewrite
-    for each in improve.missed_lines(rewrite):
+        return rewriter
+    for each in improve.missed_lines(rewriter):
         out.message(each.text)
-    return rewrite if agrees("Send these to the model too?") else Rewrite(target)
+    return rewriter if agrees("Send these to the model too?") else Rewriter(target)
 
 
 def _concluded(context: CommandContext, result: Improvement) -> int:

@@ -49,7 +49,7 @@ class Improvement:
         return self.target.plan(self.description)
 
 
-class Rewrite:
+class Rewriter:
     """One skill's rewrite, before anything is sent.
 
     `missed` has requests that should have reached it, without their secrets and the newest first.

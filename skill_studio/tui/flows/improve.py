@@ -10,7 +10,7 @@ from skill_studio.core.skill import Skill
 from skill_studio.present import improve
 from skill_studio.present.lines import BLANK, warning_lines
 from skill_studio.present.plans import plan_lines
-from skill_studio.services.improve.rewrite import Improvement, Rewrite
+from skill_studio.services.improve.rewrite import Improvement, Rewriter
 from skill_studio.services.improve.target import RewriteTarget
 from skill_studio.services.misses import missed_requests
 from skill_studio.tui.dialogs.dialog import TextDialog
@@ -25,8 +25,8 @@ class _MissedDialog(TextDialog):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("n", "leave_out")]
 
-    def __init__(self, rewrite: Rewrite) -> None:
-        super().__init__("Send these to the model too?", improve.missed_lines(rewrite), "use them")
+    def __init__(self, rewriter: Rewriter) -> None:
+        super().__init__("Send these to the model too?", improve.missed_lines(rewriter), "use them")
         self.hints += (("n", "only the tests"),)
 
     def action_leave_out(self) -> None:
@@ -44,33 +44,34 @@ class ImproveFlows(Flows):
         skill = catalog.by_id.get(chosen.id)
         if skill is None:
             raise StudioError(f"{chosen.name} is not among this project's skills.")
-        rewrite = await self._agreed_rewrite(await in_job(RewriteTarget, catalog, skill, draft))
-        if rewrite is None:
+        rewriter = await self._agreed_rewriter(await in_job(RewriteTarget, catalog, skill, draft))
+        if rewriter is None:
             return None
-        title = rewrite.target.title
-        lead = await in_job(warning_lines, improve.cautions(rewrite))
+        title = rewriter.target.title
+        lead = await in_job(warning_lines, improve.cautions(rewriter))
         asking = LiveFlows(self.state)
-        proposal = await asking.agreed_proposal(catalog, rewrite.prepare, lead, title)
+        proposal = await asking.agreed_proposal(catalog, rewriter.prepare, lead, title)
         if proposal is None:
             return None
-        result = await with_progress(title, partial(rewrite.run, proposal))
+        result = await with_progress(title, partial(rewriter.run, proposal))
         if trouble := result.results[-1].store_trouble:
             self.app.notify(trouble, severity="warning")
         lines = improve.improvement_lines(result)
         if diff := await in_job(plan_lines, result.plan, self.state.world):
-            lines += [BLANK, *diff]
+            # On a small screen, the model's text must be in sight when Enter would apply it.
+            lines[1:1] = [BLANK, *diff, BLANK]
         if result.refusal or result.plan.is_empty:
             self.app.push_screen(TextDialog("Nothing was changed", lines))
             return None
         return result if await TextDialog(title, lines, "apply").ask() else None
 
-    async def _agreed_rewrite(self, target: RewriteTarget) -> Rewrite | None:
+    async def _agreed_rewriter(self, target: RewriteTarget) -> Rewriter | None:
         """The rewrite, with the missed requests only if the user has just read them and agreed."""
         missed = await in_job(missed_requests, target.catalog, target.skill)
-        rewrite = await in_job(Rewrite, target, missed)
-        if not rewrite.missed:
-            return rewrite
-        is_agreed = await _MissedDialog(rewrite).ask()
+        rewriter = await in_job(Rewriter, target, missed)
+        if not rewriter.missed:
+            return rewriter
+        is_agreed = await _MissedDialog(rewriter).ask()
         if is_agreed is None:
             return None
-        return rewrite if is_agreed else await in_job(Rewrite, target)
+        return rewriter if is_agreed else await in_job(Rewriter, target)
