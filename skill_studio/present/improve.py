@@ -34,7 +34,12 @@ def cautions(rewriter: Rewriter) -> Iterator[str]:
     target = rewriter.target
     if not any(case.kind is CaseKind.RIVAL for case in rewriter.cases):
         yield "No other skill has trigger tests, so nothing will show if it takes their requests."
-    if target.room < min(_LITTLE_ROOM, target.longest):
+    if target.catalog.listing.cut_count:
+        yield (
+            "The listing is over its budget, so a longer or shorter description may cost some "
+            "skill its own, and is then refused. To make room first: skill-studio fit"
+        )
+    elif target.room < min(_LITTLE_ROOM, target.longest):
         yield (
             f"The budget has room for a description of about {target.room:,} characters. "
             "A longer one may be refused: skill-studio fit makes room."

@@ -180,6 +180,11 @@ def test_no_skill_may_lose_its_description_to_the_budget(machine, api, refused):
     assert len(api.requests) == 6
 
 
+@pytest.mark.parametrize(("spare", "said"), [(5, "about 18 characters"), (-5, "over its budget")])
+def test_a_tight_budget_is_named_before_anything_is_sent(machine, improve, spare, said):
+    assert said in improve("--budget", machine.catalog().listing.used + spare).err
+
+
 @pytest.mark.parametrize("agent", ["claude", "opencode"])
 @pytest.mark.parametrize(
     "tail", ["\n---\nallowed-tools: Bash", '"\nhooks: {}', " # no: *comment \\", " 写更新日志。"]

@@ -141,4 +141,5 @@ class Rewriter:
             trials,
             {skill.name: whole_text(skill) for skill in near[:_MOST_DESCRIPTIONS]},
             max(target.room, min(SHORTEST_USEFUL, target.longest)),
+            is_over_budget=bool(catalog.listing.cut_count),
         )

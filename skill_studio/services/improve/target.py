@@ -33,12 +33,12 @@ class RewriteTarget:
             instructions = catalog.rules.about.instructions_file
             raise StudioError(f"{reason} A line in {instructions} can say when to use it: {why}")
         self.path = skill.path
-        self.data = open_file(self.path) if draft is None else draft
         if draft is not None:
             catalog = Workspace(catalog).with_drafts({self.path: draft}).catalog
         self.catalog = catalog
         self.skill = catalog.by_id.get(skill.id, skill)
         self._require_described(why)
+        self.data = open_file(self.path) if draft is None else draft
         if not os.access(self.path, os.W_OK):
             raise StudioError(f"{catalog.world.pretty(self.path)} is read-only. Make it writable.")
         self._limit = catalog.rules.lister.longest_text(catalog.survey)
