@@ -39,6 +39,20 @@ def said(text):
     return {"type": "user", "message": {"content": text}}
 
 
+def replied(text="Done."):
+    return {"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}}
+
+
+def typed(name):
+    return said(f"<command-message>{name}</command-message>\n<command-name>/{name}</command-name>")
+
+
+def exchange(text, *called, **more):
+    """The rows of a request, the model's calls of skills, and its reply. `more` goes in each."""
+    calls = [tool("Skill", skill=name) for name in called]
+    return [row | more for row in (said(text), *calls, replied())]
+
+
 def write_log(machine, *rows, name="talk", cwd=None, when=WHEN, version="2.1.358", folder=None):
     """Rows that are bytes are written as they are."""
     common = {"cwd": str(cwd or machine.cwd), "timestamp": when, "version": version}

@@ -96,7 +96,7 @@ def test_runs_are_counted_by_caller_through_aliases_and_forks(recorded):
     ]
 
 
-def test_nothing_of_the_users_messages_is_kept(recorded):
+def test_a_skills_arguments_are_not_kept_and_no_message_is_printed(recorded):
     assert "SECRETARG" in RECORDED.read_text("utf-8")
     write_log(
         recorded,
@@ -109,7 +109,9 @@ def test_nothing_of_the_users_messages_is_kept(recorded):
         for words in ([], ["--json"], ["last"], ["491b", "--json"])
     ]
     assert "gen-api" in shown[0]
-    assert "SECRET" not in repr(read_history(recorded.catalog())) + "".join(shown)
+    assert "SECRET" not in "".join(shown)
+    kept = repr(read_history(recorded.catalog()))
+    assert not any(word in kept for word in ("SECRETARG", "SECRETTYPED"))
 
 
 def test_the_command(recorded):

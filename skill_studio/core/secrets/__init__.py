@@ -22,12 +22,19 @@ from skill_studio.core.secrets.files import (
 )
 from skill_studio.core.secrets.finder import private_key_lines
 from skill_studio.core.secrets.table import HIDDEN, is_secret_name
-from skill_studio.core.secrets.text import Redaction, redact_quote, redact_text, scrubber
+from skill_studio.core.secrets.text import (
+    Redaction,
+    cut_between_secrets,
+    redact_quote,
+    redact_text,
+    scrubber,
+)
 
 __all__ = [
     "HIDDEN",
     "Leak",
     "Redaction",
+    "cut_between_secrets",
     "hidden_parts",
     "is_secret_file",
     "is_secret_name",

@@ -13,6 +13,13 @@ from skill_studio.core.secrets.table import HIDDEN
 
 _MOST_FROM_SOURCE = 200
 _CUT = lazy_pattern(r"(?:\.\.\.|…)\Z")
+# With the invisible ones that a pasted token can hold.
+_WORD_CHARACTERS = (
+    "".join(map(chr, (*range(0x21, 0x250), *range(0x200B, 0x2010), *range(0x202A, 0x202F))))
+    + "\u2060\ufeff\ufffd"
+)
+_LONGEST_PHRASE = 200
+_OPEN_PHRASE = lazy_pattern(r"""["'“「](?<![a-z]{2}')[\w!#@](?:[^"'”」\n]|(?<=\\)")*+\Z""")
 
 
 class Redaction:
@@ -51,6 +58,18 @@ class Redaction:
 def redact_text(text: str, known: Collection[str] = (), *, phrases: bool = True) -> str:
     """The text with `•••` for what looks like a secret, and for `known` ones. Lines stay lines."""
     return Redaction(text, known, phrases=phrases).part()
+
+
+def cut_between_secrets(text: str, longest: int) -> str:
+    """The text, or its start and `…`, so that each secret left in it is whole and can be found.
+
+    It ends before the word or the quoted phrase at the limit, which is far cheaper than a search.
+    """
+    if len(text) <= longest:
+        return text
+    start = text[: longest - 1].rstrip(_WORD_CHARACTERS)
+    phrase = _OPEN_PHRASE.search(start, max(len(start) - _LONGEST_PHRASE, 0))
+    return f"{start[: phrase.start()] if phrase else start}…"
 
 
 def redact_quote(text: str, source: str) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from skill_studio.sources.logs.index import LogIndex
 from skill_studio.sources.logs.log import Log, LoggedRun, Stop
+from skill_studio.sources.logs.newest import NewestRequests
 from skill_studio.sources.logs.tail import Stamp, Tail, stamp_of
 
 # Each look covers the folders and the newest logs. The others take turns, to keep it cheap.
@@ -36,7 +37,7 @@ class Thread:
     def is_behind(self) -> bool:
         return not self.stamps or _any_changed(self.stamps)
 
-    def catch_up(self, should_stop: Stop) -> None:
+    def catch_up(self, should_stop: Stop, too_old: float) -> None:
         stamps = {self._folder: stamp_of(self._folder)}
         known = self._sub_agents
         paths = self._index.sub_agent_logs(self.main.path)
@@ -44,7 +45,7 @@ class Thread:
             path: known.get(path) or Tail(path, self._index.parser) for path in paths
         }
         for tail in (self.main, *self._sub_agents.values()):
-            tail.catch_up(should_stop)
+            tail.catch_up(should_stop, too_old)
             stamps[tail.path] = tail.stamp
         self.stamps = stamps
 
@@ -75,9 +76,11 @@ class FollowedLogs:
             known = self._threads
             paths = self._find(should_stop)
             self._threads = {path: known.get(path) or Thread(self._index, path) for path in paths}
+        newest = NewestRequests()
         for thread in self._threads.values():
             if thread.is_behind:
-                thread.catch_up(should_stop)
+                thread.catch_up(should_stop, newest.too_old)
+                newest.add(thread.main.log)
         threads = sorted(self._threads.values(), key=lambda each: -each.main.stamp.modified_ns)
         self._newest = threads[:_NEWEST]
         self._older = deque(threads[_NEWEST:])

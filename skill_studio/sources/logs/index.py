@@ -3,13 +3,16 @@
 import os
 import unicodedata
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from skill_studio.sources.folders import unsorted_entries
 from skill_studio.sources.logs.log import HEAD_BYTES, LONGEST_LINE, Log, LoggedRun, LogParser, Stop
+from skill_studio.sources.logs.newest import NewestRequests, requests_start
+from skill_studio.sources.logs.tail import stamp_of
 from skill_studio.sources.reader import real
 
 LOGS_TRIED = 4
@@ -49,19 +52,49 @@ class LogIndex(ABC):
     def sub_agent_logs(self, log: Path) -> Iterator[Path]:
         return map(Path, logs_in(str(self.sub_agent_folder(log))))
 
-    def read(self, path: Path, should_stop: Stop = bool) -> Log:
-        """A whole log with its sub-agents' runs, or what was read until `should_stop` said so."""
-        log = self._parsed(path, _lines(path, should_stop))
+    def read(self, path: Path, should_stop: Stop = bool, too_old: float = 0.0) -> Log:
+        """A whole log with its sub-agents' runs, or what was read until `should_stop` said so.
+
+        Requests up to the time `too_old` may be left out.
+        """
+        start = requests_start(path, self.parser, too_old, should_stop)
+        parser = self.parser(path)
+        _feed(parser, _lines(path, should_stop, budget=start), keeps_requests=False)
+        _feed(parser, _lines(path, should_stop, start), keeps_requests=True)
         for other in self.sub_agent_logs(path):
-            events = self._parsed(other, _lines(other, should_stop)).events
-            log.events += (run for run in events if isinstance(run, LoggedRun))
-        return log
+            parser.log.events += self._runs_in(other, _lines(other, should_stop))
+        return parser.log
+
+    def read_all(self, paths: Iterable[Path], should_stop: Stop = bool) -> Iterator[Log]:
+        """Each log, less most of the requests that `MOST_REQUESTS` newer ones came before."""
+        newest = NewestRequests()
+        for path in paths:
+            log = self.read(path, should_stop, newest.too_old)
+            newest.add(log)
+            yield log
+
+    def read_recent(self, path: Path, budget_bytes: int) -> Log:
+        """A log's first listing and its last bytes, with as much again of its sub-agents' logs."""
+        parser = self.parser(path)
+        start = stamp_of(path).size - budget_bytes
+        if start > HEAD_BYTES:
+            head = self.read_head(path, lambda log: log.first_listing)
+            opening = [head.first_listing] if head.first_listing else []
+            parser.log = replace(head, events=[*opening], has_gap=True)
+        _feed(parser, _lines_after(path, start if parser.log.has_gap else 0), keeps_requests=True)
+        for other in self.sub_agent_logs(path):
+            if budget_bytes <= 0:
+                break
+            size = stamp_of(other).size
+            parser.log.events += self._runs_in(other, _lines_after(other, size - budget_bytes))
+            budget_bytes -= size
+        return parser.log
 
     def read_head(self, path: Path, has_enough: Callable[[Log], object]) -> Log:
-        """The start of a log, however long the file is."""
+        """The start of a log without its requests, however long the file is."""
         parser = self.parser(path)
-        for line in _lines(path, lambda: bool(has_enough(parser.log)), HEAD_BYTES, _HEAD_BUFFER):
-            parser.take(line)
+        lines = _lines(path, lambda: bool(has_enough(parser.log)), 0, HEAD_BYTES, _HEAD_BUFFER)
+        _feed(parser, lines, keeps_requests=False)
         return parser.log
 
     def start_time(self, path: Path) -> float:
@@ -94,18 +127,33 @@ class LogIndex(ABC):
     def _latest_for(self, cwd: Path) -> Iterator[Path]:
         return map(Path, islice(latest_logs(str(self.folder_for(cwd))), LOGS_TRIED))
 
-    def _parsed(self, path: Path, lines: Iterator[bytes]) -> Log:
+    def _runs_in(self, path: Path, lines: Iterator[bytes]) -> list[LoggedRun]:
         parser = self.parser(path)
-        for line in lines:
-            parser.take(line)
-        return parser.log
+        _feed(parser, lines, keeps_requests=False)
+        return [event for event in parser.log.events if isinstance(event, LoggedRun)]
+
+
+def _feed(parser: LogParser, lines: Iterator[bytes], *, keeps_requests: bool) -> None:
+    parser.keeps_requests = keeps_requests
+    for line in lines:
+        parser.take(line)
+
+
+def _lines_after(path: Path, offset: int) -> Iterator[bytes]:
+    """The lines that begin at the offset or later."""
+    return islice(_lines(path, bool, max(offset - 1, 0)), int(offset > 0), None)
 
 
 def _lines(
-    path: Path, should_stop: Stop, budget: float = float("inf"), buffer: int = _BUFFER
+    path: Path,
+    should_stop: Stop,
+    start: int = 0,
+    budget: float = float("inf"),
+    buffer: int = _BUFFER,
 ) -> Iterator[bytes]:
     """A file's lines. One that is too long comes in pieces, none of which is valid JSON."""
     with suppress(OSError), open(path, "rb", buffering=buffer) as file:
+        file.seek(start)
         while budget > 0 and not should_stop():
             line = file.readline(int(min(LONGEST_LINE, budget)))
             if not line:

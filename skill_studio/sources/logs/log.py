@@ -4,20 +4,25 @@ Names, paths, times, the listings and the user's own requests are kept, and only
 the model or a tool said is not, and neither are a typed skill's arguments.
 """
 
+import json
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from skill_studio.core.secrets import cut_between_secrets
 from skill_studio.core.steps import Caller
+from skill_studio.sources.json_files import as_dict, as_text
 
 LONGEST_LINE = 16_000_000
 HEAD_BYTES = 512_000
 LONGEST_REQUEST = 2_000
 MOST_REQUESTS = 2_000
 """How many requests are kept, the newest."""
+_YEAR_3000 = 32_503_680_000
 _ENTRY_NAME = re.compile(r"- (.+?)(?: \([^\s()]+\))?(?:: |$)", re.DOTALL)
 
 Stop = Callable[[], bool]
@@ -99,6 +104,8 @@ class Log:
     """The mode that the conversation began in."""
     started: float = 0.0
     events: list[Event] = field(default_factory=list)
+    has_gap: bool = False
+    """What lies between its first listing and its latest events was not read."""
 
     @property
     def first_listing(self) -> LoggedListing | None:
@@ -113,7 +120,62 @@ class LogParser(ABC):
 
     def __init__(self, path: Path) -> None:
         self.log = Log(path)
+        self.keeps_requests = True
+        """A reader turns it off for the lines whose requests are too old to be kept."""
+        self._when = 0.0
+        self._waiting: list[LoggedRequest] = []
+        """The requests that the model's next reply answers."""
+        self._requests = 0
+        self._oldest_at = 0
 
     @abstractmethod
     def take(self, line: bytes) -> None:
         """Add what the line says to `log`. A line that is unknown or broken is skipped."""
+
+    @abstractmethod
+    def may_be_request(self, line: bytes) -> bool:
+        """Whether a line can hold a request, from a glance that costs far less than parsing."""
+
+    def _row(self, line: bytes) -> dict[str, Any]:
+        """The line's object, whose time becomes that of the next events. Empty if it is broken."""
+        try:
+            row = as_dict(json.loads(line.decode("utf-8-sig", "replace")))
+        except (ValueError, RecursionError):
+            return {}
+        self._when = _seconds(row.get("timestamp")) or self._when
+        self.log.started = self.log.started or self._when
+        return row
+
+    def _add_request(self, text: str, key: str) -> None:
+        if not self.keeps_requests or not text:
+            return
+        events = self.log.events
+        request = LoggedRequest(self._when, cut_between_secrets(text, LONGEST_REQUEST), key, False)
+        events.append(request)
+        self._waiting.append(request)
+        self._requests += 1
+        if self._requests > MOST_REQUESTS:
+            while not isinstance(events[self._oldest_at], LoggedRequest):
+                self._oldest_at += 1
+            del events[self._oldest_at]
+            del self._waiting[:-MOST_REQUESTS]
+
+    def _answer(self) -> None:
+        while self._waiting:
+            request = self._waiting.pop()
+            self._amend(request, request._replace(was_answered=True))
+
+    def _amend(self, old: Event, new: Event) -> None:
+        events = self.log.events
+        for at in reversed(range(len(events))):
+            if events[at] is old:
+                events[at] = new
+                return
+
+
+def _seconds(timestamp: object) -> float:
+    try:
+        seconds = datetime.fromisoformat(as_text(timestamp)).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0.0
+    return seconds if 0 < seconds < _YEAR_3000 else 0.0

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from skill_studio.sources.logs.log import LONGEST_LINE, Log, LogParser, Stop
+from skill_studio.sources.logs.newest import requests_start
 
 _SEAM_BYTES = 256
 
@@ -44,7 +45,8 @@ class Tail:
     def log(self) -> Log:
         return self._parser.log
 
-    def catch_up(self, should_stop: Stop = bool) -> None:
+    def catch_up(self, should_stop: Stop = bool, too_old: float = 0.0) -> None:
+        """Read what is new. Requests up to the time `too_old` may be left out."""
         before = self.stamp
         self.stamp = stamp_of(self.path)
         if self.stamp == before:
@@ -56,7 +58,7 @@ class Tail:
             with open(self.path, "rb") as file:
                 if self._seam_in(file) != self._seam:
                     self._start_over()
-                self._read(file, should_stop)
+                self._read(file, should_stop, too_old)
                 self._seam = self._seam_in(file)
         except OSError:
             self._start_over()
@@ -72,11 +74,15 @@ class Tail:
         file.seek(start)
         return file.read(self._offset - start)
 
-    def _read(self, file: BinaryIO, should_stop: Stop) -> None:
+    def _read(self, file: BinaryIO, should_stop: Stop, too_old: float) -> None:
+        start = 0
+        if not self._offset:
+            start = requests_start(self.path, self._new_parser, too_old, should_stop)
         file.seek(self._offset)
         while not should_stop() and (line := file.readline(LONGEST_LINE)):
             if _is_half_written(line):
                 return
+            self._parser.keeps_requests = self._offset >= start
             self._offset += len(line)
             if not line.isspace():
                 self._parser.take(line)

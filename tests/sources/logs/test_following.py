@@ -3,7 +3,8 @@ import os
 
 import pytest
 
-from skill_studio.agents.claude.logs import ClaudeLogIndex, ClaudeLogParser, folder_name
+from skill_studio.agents.claude.log_parser import ClaudeLogParser
+from skill_studio.agents.claude.logs import ClaudeLogIndex, folder_name
 from skill_studio.sources.logs.followed import FollowedLogs
 from skill_studio.sources.logs.tail import Tail
 from tests.logs import append, date, tool, write_log
