@@ -24,6 +24,7 @@ CLAUDE = _about(
     ranks=(Tier.MANAGED, Tier.USER, Tier.PROJECT, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP),
     twin="classic",
     instructions_file="CLAUDE.md",
+    instruction_names=("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"),
     other_apps=(
         "Claude's desktop and web apps keep their own skills, so this answer is not about them."
     ),
@@ -40,12 +41,14 @@ CLASSIC = replace(
     ranks=tuple(Tier),
     is_current=False,
     twin="claude",
+    instruction_names=("CLAUDE.md", ".claude/CLAUDE.md"),
     markers=(),
 )
 CODEX = _about(
     name="codex",
     title="Codex",
     typed_prefix="$",
+    instruction_names=("AGENTS.override.md", "AGENTS.md"),
     other_apps="We predict only the CLI: Codex's app and its cloud tasks may differ.",
     basis="recorded from 0.177.3",
     markers=("$CODEX_HOME", "~/.codex", ".codex"),

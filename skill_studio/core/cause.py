@@ -91,6 +91,7 @@ class Cause(StrEnum):
     REPLACES_BUNDLED = "replaces-bundled"
     PLUGIN_STALE = "plugin-stale"
     VAGUE_DESCRIPTION = "vague-description"
+    PASSED_OVER = "passed-over"
 
     # Runs wrongly
     ACCIDENTAL_PLACEHOLDER = "accidental-placeholder"

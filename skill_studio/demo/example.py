@@ -20,6 +20,8 @@ from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.world import World
 
 _DAY_MS = 86_400_000
+_ASK = "ask "
+_MODEL = "claude-sonnet-4-6"
 _HOUR_SECONDS = 3_600
 _AGE_OF_FILES_SECONDS = 30 * 24 * _HOUR_SECONDS
 _SECONDS_A_RECORD = 47
@@ -104,7 +106,13 @@ def _write_logs(world: World, conversations: list[dict[str, Any]]) -> None:
     for conversation in conversations:
         began = world.now - conversation["hours_ago"] * _HOUR_SECONDS
         records = [_listing_record(catalog.listing, is_initial=True)]
-        for turn in Conversation(catalog).through(conversation["steps"]).turns:
+        played = Conversation(catalog)
+        for step in conversation["steps"]:
+            if step.startswith(_ASK):
+                records += _request_records(step.removeprefix(_ASK))
+                continue
+            played = played.then(step)
+            turn = played.turns[-1]
             records.append(_step_record(turn.step, f"{conversation['id']}-{len(records)}"))
             if isinstance(turn, Touched) and turn.listing.entries:
                 records.append(_listing_record(turn.listing, is_initial=False))
@@ -126,6 +134,11 @@ def _listing_record(listing: Listing, *, is_initial: bool) -> dict[str, object]:
     return {"type": "attachment", "attachment": attachment}
 
 
+def _request_records(text: str) -> list[dict[str, object]]:
+    reply = {"model": _MODEL, "content": [{"type": "text", "text": "I will."}]}
+    return [{"type": "user", "message": {"content": text}}, {"type": "assistant", "message": reply}]
+
+
 def _step_record(step: str, call_id: str) -> dict[str, object]:
     verb, _, rest = step.partition(" ")
     if verb.startswith("/"):
@@ -138,7 +151,7 @@ def _step_record(step: str, call_id: str) -> dict[str, object]:
         call.update(name="Skill", input={"skill": rest})
     else:
         call.update(name=verb.title(), input={"file_path": rest})
-    return {"type": "assistant", "message": {"model": "claude-sonnet-4-6", "content": [call]}}
+    return {"type": "assistant", "message": {"model": _MODEL, "content": [call]}}
 
 
 def _link(path: Path, target: str) -> None:

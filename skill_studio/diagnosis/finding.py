@@ -49,6 +49,8 @@ class Finding(NamedTuple):
     """The whole path of a file that the skill's own folder lacks, and that could be created."""
     key: str = ""
     """What the advice is about, for code: a field, a pattern, a rule, a script or a name."""
+    request: str = ""
+    """The user's request that the skill missed. It is in no sentence, as it is shown on demand."""
 
     @property
     def code(self) -> str:

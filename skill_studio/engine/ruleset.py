@@ -74,6 +74,8 @@ class About:
     """What a user types before a skill's name to run it; empty where we know of no way."""
     instructions_file: str = "AGENTS.md"
     """The project's file that the model reads in every conversation."""
+    instruction_names: tuple[str, ...] = ()
+    """Where it looks for that file, in order, if in more than one place."""
     other_apps: str = ""
     """A sentence on its maker's other products, which we do not predict."""
 
@@ -305,6 +307,8 @@ class RuleSet:
     market: Market | None = None
     projects: Callable[[World], list[Path]] | None = None
     """The folders that it has been started in, the latest first."""
+    user_instructions: Callable[[World], list[Path]] | None = None
+    """Where it looks for the user's own instructions, in order. The last is the usual place."""
     publishing: Publishing | None = None
     conventions: Conventions | None = None
 

@@ -103,6 +103,10 @@ class PastConversation:
     """Where it started, as the user would write it."""
 
     @property
+    def ended(self) -> float:
+        return self.events[-1].when if self.events else self.started
+
+    @property
     def opening(self) -> LoggedListing | None:
         return next((listing for listing in self.listings if listing.is_initial), None)
 
@@ -126,7 +130,7 @@ class PastConversation:
 
     @property
     def title(self) -> str:
-        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.started))
+        return minute(self.started)
 
     @property
     def timeline(self) -> list[Moment]:
@@ -145,6 +149,10 @@ class PastConversation:
                 if entry:
                     return Story(entry, True, touched, runs)
         return Story(None, False, "", runs)
+
+
+def minute(when: float) -> str:
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(when))
 
 
 def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:

@@ -6,6 +6,7 @@ from skill_studio.services.costs import Cost
 
 _DAY_SECONDS = 86_400
 _MOST_DAYS = 60
+_DAYS_A_WEEK = 7
 _DAYS_A_MONTH = 30
 
 
@@ -26,6 +27,19 @@ def ago(when: float, now: float) -> str:
     if days <= _MOST_DAYS:
         return f"{days} days ago"
     return f"{days // _DAYS_A_MONTH} mo. ago"
+
+
+def recent_time(when: float, now: float) -> str:
+    """A day and a time, in at most 15 cells: the day by its name for a week."""
+    days = _day(now) - _day(when)
+    local = time.localtime(when)
+    if days in (0, 1):
+        name = ago(when, now).capitalize()
+    elif 1 < days < _DAYS_A_WEEK:
+        name = time.strftime("%A", local)
+    else:
+        return time.strftime("%Y-%m-%d", local)
+    return f"{name:<9} {time.strftime('%H:%M', local)}"
 
 
 def _day(when: float) -> int:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
-from skill_studio.core.phrases import first_few
+from skill_studio.core.phrases import brief, first_few
 from skill_studio.core.text import cells, one_line, shortened
 from skill_studio.diagnosis.excerpt import Excerpt
 from skill_studio.diagnosis.finding import Finding, Severity
@@ -11,6 +11,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.present.lines import Line, Run, indented, labelled, line
 
 SEVERITY_STYLES = {Severity.ERROR: "bad", Severity.WARNING: "warn", Severity.HINT: "accent"}
+_LONGEST_REQUEST = 300
 _MOST_LINES_NAMED = 8
 _ROOM_FOR_FAULT = 12
 
@@ -66,6 +67,11 @@ def excerpt_lines(excerpt: Excerpt, found: Finding, width: int | None = None) ->
         line((number, "muted"), excerpt.before, fault, excerpt.after, wraps=False),
         line(("│ ".rjust(len(number)), "muted"), caret, wraps=False),
     ]
+
+
+def request_line(found: Finding) -> Line:
+    """The request that a skill missed. A command shows it only when asked to."""
+    return line(("You asked: ", "muted"), brief(found.request, _LONGEST_REQUEST), hang=2)
 
 
 def finding_title(finding: Finding, word: str = "") -> list[Run]:

@@ -116,22 +116,22 @@ def _use_record(use: Use) -> dict[str, object]:
         "by_user": use.by_user,
         "failed": use.failed,
         "listed_in": use.listed_in,
-        "last_used": use.last and _iso(use.last),
+        "last_used": use.last and iso_time(use.last),
         "counted": use.counted.times,
-        "last_counted": use.counted.last and _iso(use.counted.last),
+        "last_counted": use.counted.last and iso_time(use.counted.last),
     }
 
 
 def conversation_record(past: PastConversation, *, has_entries: bool) -> dict[str, object]:
     runs = [
-        {"time": _iso(run.when), "name": run.name, "by": run.caller, "failed": run.failed}
+        {"time": iso_time(run.when), "name": run.name, "by": run.caller, "failed": run.failed}
         for run in past.runs
     ]
     return {
         "id": past.id,
         "path": past.path,
         "project": past.project,
-        "time": _iso(past.started),
+        "time": iso_time(past.started),
         "version": past.version,
         "model": past.model,
         "listings": [_listing_record(each, has_entries=has_entries) for each in past.listings],
@@ -142,7 +142,7 @@ def conversation_record(past: PastConversation, *, has_entries: bool) -> dict[st
 
 def _listing_record(listing: LoggedListing, *, has_entries: bool) -> dict[str, object]:
     record: dict[str, object] = {
-        "time": _iso(listing.when),
+        "time": iso_time(listing.when),
         "initial": listing.is_initial,
         "names": [entry.name for entry in listing.entries],
     }
@@ -151,5 +151,5 @@ def _listing_record(listing: LoggedListing, *, has_entries: bool) -> dict[str, o
     return record
 
 
-def _iso(when: float) -> str:
+def iso_time(when: float) -> str:
     return datetime.fromtimestamp(when, UTC).isoformat(timespec="seconds")

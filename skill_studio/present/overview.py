@@ -44,7 +44,9 @@ def verify_purpose(catalog: Catalog) -> str:
     return f"checks with your {catalog.rules.title}"
 
 
-def overview_record(summary: Overview, problems: ProblemList) -> dict[str, object]:
+def overview_record(
+    summary: Overview, problems: ProblemList, *, shows_requests: bool = False
+) -> dict[str, object]:
     catalog = summary.catalog
     states = Counter(skill.state for skill in catalog.skills)
     changes = summary.since.changes if summary.since else ()
@@ -53,7 +55,7 @@ def overview_record(summary: Overview, problems: ProblemList) -> dict[str, objec
         "counts": funnel(catalog)._asdict(),
         "states": {state: states[state] for state in State if states[state]},
         "plugins": plugin_records(summary.costs),
-        "problems": [problem_record(catalog, problem) for problem in problems.open],
-        "dismissed": [problem_record(catalog, problem) for problem in problems.dismissed],
+        "problems": [problem_record(catalog, row, shows_requests) for row in problems.open],
+        "dismissed": [problem_record(catalog, row, shows_requests) for row in problems.dismissed],
         "changes": [{"name": change.name, "change": change.change} for change in changes],
     }

@@ -1,11 +1,13 @@
 """The words and the JSON of a problem's row."""
 
 from skill_studio.core.cause import Cause
+from skill_studio.core.phrases import brief
 from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.services.problems import Problem, ProblemList, SubjectKind
 from skill_studio.services.remedies.action_words import action_word
 
+_LONGEST_REQUEST = 160
 ALL_CLEAR = "The files and settings were checked. Whether the model picks a skill was not."
 PHRASES = {
     Cause.NESTED_TOO_DEEP: "too deep",
@@ -61,6 +63,7 @@ PHRASES = {
     Cause.NOT_UTF8: "not saved as UTF-8",
     Cause.PLUGIN_STALE: "an old copy",
     Cause.VAGUE_DESCRIPTION: "a vague description",
+    Cause.PASSED_OVER: "missed a request",
     Cause.ACCIDENTAL_PLACEHOLDER: "a $ gets replaced",
     Cause.CONFLICT_MARKERS: "conflict markers",
     Cause.UNFILLED_TEMPLATE: "template not filled",
@@ -90,10 +93,12 @@ def problem_phrase(problem: Problem) -> str:
     return PHRASES.get(lead.cause) or lead.code.replace("-", " ")
 
 
-def problem_sentence(catalog: Catalog, problem: Problem) -> str:
+def problem_sentence(catalog: Catalog, problem: Problem, *, shows_request: bool = False) -> str:
     """What is wrong. Of several faults it tells the gravest, and counts the rest."""
     lead = problem.lead
     text = one_line(lead.message)
+    if shows_request and problem.request:
+        text += f' You asked: "{brief(problem.request, _LONGEST_REQUEST)}".'
     skill = catalog.by_id.get(lead.skill_id)
     is_of_several = problem.kind is not SubjectKind.SKILL and lead.cause is not Cause.PLUGIN_STALE
     if skill and is_of_several and skill.name != problem.subject:
@@ -109,7 +114,7 @@ def problems_title(problems: ProblemList) -> str:
     return plural(len(problems.open), "problem") if problems.open else "No problems"
 
 
-def problem_record(catalog: Catalog, problem: Problem) -> dict[str, object]:
+def problem_record(catalog: Catalog, problem: Problem, shows_request: bool) -> dict[str, object]:
     lead = problem.lead
     skill = catalog.by_id.get(lead.skill_id)
     return {
@@ -123,4 +128,5 @@ def problem_record(catalog: Catalog, problem: Problem) -> dict[str, object]:
         "skills": [catalog.by_id[each].name for each in problem.skill_ids],
         "codes": list(dict.fromkeys(found.code for found in problem.findings)),
         "action": action_word(catalog, problem.findings),
+        "request": (shows_request and problem.request) or None,
     }

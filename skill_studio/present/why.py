@@ -11,7 +11,13 @@ from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.why.answer import Explanation, Outlook
 from skill_studio.diagnosis.why.chain import ChainLink, StageStatus
 from skill_studio.diagnosis.why.concerns import is_aside
-from skill_studio.present.findings import finding_card, finding_lines, finding_record, gathered
+from skill_studio.present.findings import (
+    finding_card,
+    finding_lines,
+    finding_record,
+    gathered,
+    request_line,
+)
 from skill_studio.present.lines import BLANK, Line, Run, heading, indented, labelled, line
 from skill_studio.present.records import reported_skill_record
 from skill_studio.present.states import copy_lines, release_note, skill_label, state_label
@@ -73,15 +79,17 @@ def why_lines(
     *,
     replies: Sequence[Line] = (),
     is_whole: bool = False,
+    shows_request: bool = False,
 ) -> list[Line]:
     """The page. `replies` are a real model's, and `is_whole` adds what does not bear on it."""
-    return _Page(answer, screen).lines(replies, is_whole)
+    return _Page(answer, screen, shows_request).lines(replies, is_whole)
 
 
 class _Page:
     """Lays an answer out from the top down, leaving out each sentence that it has said."""
 
-    def __init__(self, answer: WhyAnswer, screen: WhyScreen | None) -> None:
+    def __init__(self, answer: WhyAnswer, screen: WhyScreen | None, shows_request: bool) -> None:
+        self.shows_request = shows_request
         self.answer = answer
         self.catalog = answer.catalog
         self.why = answer.explanation
@@ -113,7 +121,9 @@ class _Page:
         lines += copy_lines(self.catalog, self.answer.other_copies)
         lines += self._remarks("Today", [why.today])
         lines += self._next_steps()
-        lines += self._remarks("In the agent's logs", [" ".join(why.logs)])
+        lines += self._remarks("In the agent's logs", [" ".join(_log_sentences(why))])
+        if why.last_miss and why.last_miss not in findings:
+            lines += self._request(why.last_miss)
         if is_whole:
             lines += self._remarks("What files cannot show", why.beyond_files)
         return lines + self._left_out(
@@ -214,9 +224,18 @@ class _Page:
         word = "cause" if is_cause and not found.is_problem else ""
         if self.screen:
             card = finding_card(self.catalog, fresh, excerpt, self.screen.width, word)
-            return [BLANK, *card, *offer]
+            return [BLANK, *card, *offer, *self._request(found)]
         title, *body = finding_lines(self.catalog, fresh, excerpt, word)
-        return [BLANK, title._replace(text=title.text.rstrip()), *body, *indented(offer)]
+        body = [*indented(self._request(found)), *body, *indented(offer)]
+        return [BLANK, title._replace(text=title.text.rstrip()), *body]
+
+    def _request(self, found: Finding) -> list[Line]:
+        is_in_summary = self.screen is not None and found is self.screen.shown
+        if not found.request or is_in_summary:
+            return []
+        if self.shows_request:
+            return [request_line(found)]
+        return [line(("--requests shows what you asked.", "muted"))]
 
     def _next_steps(self) -> list[Line]:
         """The steps, less the one that mends: that stands with its cause."""
@@ -245,6 +264,10 @@ class _Page:
         return [BLANK, line((f"--all shows {more}.", "muted"))]
 
 
+def _log_sentences(why: Explanation) -> list[str]:
+    return [*why.logs, why.last_miss.message] if why.last_miss else list(why.logs)
+
+
 def _first_of_each_cause(groups: list[list[Finding]]) -> list[list[Finding]]:
     seen: Counter[str] = Counter()
     kept = []
@@ -259,7 +282,7 @@ def _link_style(link: ChainLink) -> str:
     return "warn bold" if link.warns else _STATUS_STYLES[link.status]
 
 
-def why_record(answer: WhyAnswer) -> dict[str, object]:
+def why_record(answer: WhyAnswer, *, shows_request: bool = False) -> dict[str, object]:
     catalog = answer.catalog
     why = answer.explanation
     file = why.file
@@ -285,6 +308,7 @@ def why_record(answer: WhyAnswer) -> dict[str, object]:
         and {"path": file.path, "wakes": file.wakes, "pattern": file.pattern, "message": file.text},
         "prompt": prompt and {"place": prompt.place, "message": prompt.text},
         "today": why.today or None,
-        "logs": why.logs,
+        "logs": _log_sentences(why),
+        "request": why.last_miss.request if why.last_miss and shows_request else None,
         "beyond_files": why.beyond_files,
     }

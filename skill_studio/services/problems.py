@@ -18,8 +18,10 @@ from skill_studio.core.text import plural
 from skill_studio.diagnosis.causes import CAUSES, Stage
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.diagnosis.lint.checker import Linter, SkillChecker
+from skill_studio.diagnosis.misses import RECENT_SECONDS
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.counts import use_of
+from skill_studio.services.misses import RecentLogs
 from skill_studio.services.unsynced import unsynced
 
 _FEWEST_IN_A_GROUP = 3
@@ -66,6 +68,11 @@ class Problem(NamedTuple):
         return self.findings[0]
 
     @property
+    def request(self) -> str:
+        """The request that its skill missed, if it did."""
+        return next((found.request for found in self.findings if found.request), "")
+
+    @property
     def skill_ids(self) -> list[str]:
         return list(dict.fromkeys(found.skill_id for found in self.findings if found.skill_id))
 
@@ -75,6 +82,8 @@ class ProblemList:
     rows: tuple[Problem, ...] = ()
     """Those that matter most come first. The dismissed are among them."""
     dismissed_keys: frozenset[str] = frozenset()
+    misses: tuple[Finding, ...] = ()
+    """Each skill's last miss, whether or not it is still a problem."""
 
     @cached_property
     def open(self) -> list[Problem]:
@@ -97,9 +106,12 @@ class ProblemList:
         return problem.key in self.dismissed_keys
 
 
-def find_problems(catalog: Catalog, linter: Linter | None = None) -> ProblemList:
-    """The errors and warnings that are the user's to act on. A kept `linter` spares work."""
-    findings = [*(linter or Linter()).lint(catalog), *unsynced(catalog)]
+def find_problems(
+    catalog: Catalog, linter: Linter | None = None, logs: RecentLogs | None = None
+) -> ProblemList:
+    """The errors and warnings that are the user's to act on. What is kept and given spares work."""
+    misses = (logs or RecentLogs(catalog.world.now - RECENT_SECONDS)).misses(catalog)
+    findings = [*misses, *(linter or Linter()).lint(catalog), *unsynced(catalog)]
     rows = list(_Rows(catalog).of(found for found in findings if found.is_problem))
     rows.sort(key=lambda row: _urgency(catalog, row))
     dismissals = frozenset[str]()
@@ -112,12 +124,14 @@ def find_problems(catalog: Catalog, linter: Linter | None = None) -> ProblemList
         for row in (rows if dismissals else ())
         if all(digest in dismissals for digest in _digests(catalog, row))
     )
-    return ProblemList(tuple(rows), frozenset(dismissed))
+    return ProblemList(tuple(rows), frozenset(dismissed), tuple(misses))
 
 
-def problem_finder(give_way: Callable[[], None]) -> Callable[[Catalog], ProblemList]:
+def problem_finder(
+    give_way: Callable[[], None], logs: RecentLogs
+) -> Callable[[Catalog], ProblemList]:
     """`find_problems` for one catalog after another. It calls `give_way` as it goes."""
-    return partial(find_problems, linter=Linter(give_way=give_way))
+    return partial(find_problems, linter=Linter(give_way=give_way), logs=logs)
 
 
 def toggle_dismissal(catalog: Catalog, problems: ProblemList, problem: Problem) -> ProblemList:
@@ -164,6 +178,8 @@ class _Rows:
         skill = self._catalog.by_id.get(found.skill_id)
         if skill is None:
             return not found.skill_id
+        if found.cause is Cause.PASSED_OVER:
+            return True
         if found.cause is Cause.OVER_BUDGET:
             # The budget's own line speaks for the rest.
             return not self._is_strangers(skill) or bool(use_of(self._catalog, skill).times)
@@ -197,7 +213,7 @@ class _Rows:
                     return SubjectKind.PLUGIN, each.id, each.name
             return SubjectKind.FILE, str(found.path), self._catalog.world.pretty(found.path or "")
         plugin = self._plugins.get(skill.root.plugin_id)
-        if plugin and found.cause is not Cause.OVER_BUDGET:
+        if plugin and found.cause not in (Cause.OVER_BUDGET, Cause.PASSED_OVER):
             is_of_whole = found.cause in (Cause.PLUGIN_STALE, plugin.cause)
             if is_of_whole or self._is_strangers(skill):
                 return SubjectKind.PLUGIN, plugin.id, plugin.name
@@ -206,8 +222,9 @@ class _Rows:
     def _gravity(self, found: Finding) -> tuple[int, bool, bool]:
         skill = self._catalog.by_id.get(found.skill_id)
         stops = CAUSES[found.cause].blocks or (skill is not None and found.cause is skill.cause)
-        # An update may mend all the rest.
-        return found.severity.rank, found.cause is not Cause.PLUGIN_STALE, not stops
+        # An update may mend all the rest, and a miss is what the user noticed.
+        comes_first = found.cause in (Cause.PLUGIN_STALE, Cause.PASSED_OVER)
+        return found.severity.rank, not comes_first, not stops
 
 
 def _breaks_a_skill(found: Finding) -> bool:
@@ -222,15 +239,17 @@ def _breaks_a_skill(found: Finding) -> bool:
 
 
 def _urgency(catalog: Catalog, problem: Problem) -> tuple[object, ...]:
-    """A sort key: what touches every skill, then what holds back one in use, then severity."""
+    """A sort key: what touches every skill, misses, what holds back one in use, and severity."""
     lead = problem.lead
     skill = catalog.by_id.get(lead.skill_id)
     if skill is None:
         return (0, lead.severity.rank)
+    if lead.cause is Cause.PASSED_OVER:
+        return (1,)
     is_held_back = lead.cause is skill.cause
-    is_missed = is_held_back and bool(use_of(catalog, skill).times)
+    is_wanted = is_held_back and bool(use_of(catalog, skill).times)
     is_own = skill.tier in OWN_TIERS
-    return (1, not is_missed, lead.severity.rank, not is_own, not is_held_back, skill.name)
+    return (2, not is_wanted, lead.severity.rank, not is_own, not is_held_back, skill.name)
 
 
 def _digests(catalog: Catalog, problem: Problem) -> Iterator[str]:

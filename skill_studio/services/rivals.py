@@ -98,6 +98,13 @@ def rival_remedies(catalog: Catalog, pair: RivalPair) -> list[Remedy]:
     return [Remedy(f"Copy the name {each.name}", gain, CopyCommand(each.name)) for each in pair[:2]]
 
 
+def quietening(catalog: Catalog, skill: Skill, rival: Skill) -> Iterator[Remedy]:
+    """The ways to take a skill from the model, so that its rival is left."""
+    yield from _levels(catalog, skill, rival)
+    if skill.root.plugin_id != rival.root.plugin_id:
+        yield from _plugin_off(catalog, skill, rival)
+
+
 def _levels(catalog: Catalog, skill: Skill, rival: Skill) -> Iterator[Remedy]:
     if not has_own_switch(catalog, skill):
         return

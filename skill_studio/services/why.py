@@ -4,8 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
+from skill_studio.changes.targets import read_only_reason
 from skill_studio.core.cause import Cause
 from skill_studio.core.skill import Skill
+from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.why.answer import Explanation
 from skill_studio.diagnosis.why.choice import asked
 from skill_studio.diagnosis.why.explanation import explain
@@ -16,6 +18,7 @@ from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.deep_search import with_deep_search
 from skill_studio.evidence.history import History
 from skill_studio.services.history import read_conversation, read_history
+from skill_studio.services.misses import RecentLogs
 from skill_studio.services.room_advice import RoomAdvice
 from skill_studio.services.triggers import Matcher
 from skill_studio.services.unsynced import unsynced
@@ -42,6 +45,8 @@ class WhyQuestion(NamedTuple):
     """What a real model made of `prompt`."""
     flags: tuple[str, ...] = ()
     """The words that a command needs, to be about the same project."""
+    misses: Sequence[Finding] | None = None
+    """Each skill's last miss, if the asker has them. If not, the newest logs are read."""
 
 
 class WhyAnswer(NamedTuple):
@@ -56,7 +61,8 @@ class WhyAnswer(NamedTuple):
 
 def ask_why(question: WhyQuestion, matcher: Matcher | None = None) -> WhyAnswer:
     """The answer to a question. One who tries many prompts keeps a `matcher` between them."""
-    catalog, subject, file, prompt, conversation, history, observation, live, flags = question
+    catalog, subject, file, prompt, conversation, history, observation, live, *_ = question
+    flags, misses = question.flags, question.misses
     if isinstance(subject, str):
         if catalog.rules.about.typed_prefix != "/":
             subject = subject.removeprefix(catalog.rules.about.typed_prefix) or subject
@@ -76,30 +82,34 @@ def ask_why(question: WhyQuestion, matcher: Matcher | None = None) -> WhyAnswer:
             history=history,
             observation=observation,
             unsynced=unsynced(catalog, catalog.spelt(name)),
+            misses=RecentLogs().misses(catalog) if misses is None else misses,
             index=matcher.index(catalog) if matcher and prompt else None,
             choice=asked(live) if live and live.tally.runs else None,
         )
-        why = _with_way_to_fit(catalog, why, history, flags)
+        why = _with_best_step(catalog, why, history, flags)
     advisor = Advisor(catalog, why, flags)
     steps = advisor.steps(prompt, was_model_asked=bool(live), is_past=conversation is not None)
     return WhyAnswer(catalog, why, _other_copies(catalog, why), bool(observation), list(steps))
 
 
-def _with_way_to_fit(
+def _with_best_step(
     catalog: Catalog, why: Explanation, history: History, flags: Sequence[str]
 ) -> Explanation:
-    """The answer. If it is about the budget and one step gives room, that is its advice."""
+    """The answer. Where one step stands out among the ways to mend it, that is its advice."""
     lead = why.lead
     skill = catalog.by_id.get(lead.skill_id) if lead else None
-    if not (lead and skill and lead.cause is skill.cause is Cause.OVER_BUDGET):
+    if not (lead and skill):
         return why
-    room = RoomAdvice(catalog, skill)
     advisor = Advisor(catalog, why, flags)
     step = None
-    if plugin_id := room.plugin_to_switch_off([use.name for use in history.uses if use.runs]):
-        step = advisor.switching_off(plugin_id)
-    elif room.fits_once_used():
-        step = advisor.using_once(skill)
+    if lead.cause is Cause.PASSED_OVER:
+        step = advisor.being_chosen(skill, is_editable=not read_only_reason(catalog, skill))
+    elif lead.cause is skill.cause is Cause.OVER_BUDGET:
+        room = RoomAdvice(catalog, skill)
+        if plugin_id := room.plugin_to_switch_off([use.name for use in history.uses if use.runs]):
+            step = advisor.switching_off(plugin_id)
+        elif room.fits_once_used():
+            step = advisor.using_once(skill)
     if step is None:
         return why
     advised = why.causes[0]._replace(finding=lead._replace(advice=step.text, command=step.command))

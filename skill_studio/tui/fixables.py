@@ -32,7 +32,7 @@ WHOLE_BUDGET = Fixable("", "", None)
 def of_problem(state: AppState, problem: "Problem") -> Fixable:
     from skill_studio.present.problems import problem_sentence
 
-    about = problem_sentence(state.on_disk, problem)
+    about = problem_sentence(state.on_disk, problem, shows_request=True)
     return of_findings(problem.subject, problem.findings)._replace(about=about, problem=problem)
 
 
@@ -53,6 +53,13 @@ def of_missed_file(skill: Skill, file: str) -> Fixable:
     """A skill on standby that a file did not wake."""
     about = f"{file} does not wake it."
     return Fixable(skill.name, about, partial(_ways_on, skill, file=file))
+
+
+def of_missed_request(skill: Skill, about: str, request: str, rival: str) -> Fixable:
+    """A listed skill that a request does not reach. `rival` is what it reaches."""
+    from skill_studio.diagnosis.misses import passed_over
+
+    return of_findings(skill.name, [passed_over(skill, about, request, rival)])
 
 
 def of_skill(state: AppState, skill: Skill) -> Fixable | None:

@@ -22,7 +22,11 @@ def main_hints(
     if isinstance(focused, Input):
         # Letters are text here.
         others = [Hint("tab", "next field")] if view.has_other_fields(focused) else []
-        return [Hint(ENTER, "done"), *others, hint("back", keymap, "tree")]
+        return [
+            Hint(ENTER, "done"),
+            *others,
+            hint("back", keymap, "clear" if view.filter_field else "tree"),
+        ]
     is_in_view = focused is not None and view in focused.ancestors
     hints = [hint("fix", keymap)] if view.fixable() else []
     if state.marked_ids:

@@ -328,10 +328,19 @@ class MainScreen(ActionScreen):
         self.state.end_trial()
 
     def do_filter(self) -> None:
+        if own := self.view.filter_field:
+            own.display = True
+            own.input.focus()
+            return
         self.skills.display = True
         self.skills.filter.input.focus()
 
     def do_back(self) -> None:
+        own = self.view.filter_field
+        if own and own.display:
+            own.input.value = ""
+            self._enter_view()
+            return
         if self.skills.has_focus_within:
             self.skills.filter.input.value = ""
             self.state.marked_ids.clear()

@@ -76,6 +76,7 @@ class SkillAnswers:
             past.id if past else None,
             history,
             None if state.is_trying else state.observation,
+            misses=state.problems.misses if state.problems else (),
         )
         # The answer holds for the same catalog, skill, file and request.
         if self._put_to_model and self._put_to_model[:4] == question[:4]:

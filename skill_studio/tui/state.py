@@ -47,12 +47,14 @@ from skill_studio.tui.jobs import Job
 if TYPE_CHECKING:
     from skill_studio.evidence.history import History
     from skill_studio.evidence.observation import Observation
+    from skill_studio.services.misses import RecentLogs
     from skill_studio.services.problems import ProblemList
     from skill_studio.tui.history_feed import HistoryFeed
 
 # Up to this many seconds, a first frame with the skills beats an empty one and then a second.
 _FIRST_FRAME_PATIENCE = 0.3
 _CHECK_PATIENCE = 3
+_SECONDS_BETWEEN_LOOKS = 5
 
 
 class Loaded(NamedTuple):
@@ -126,6 +128,7 @@ class AppState:
         self._walks = RepeatedWalk(host, self._walked, self.walk)
         self._linting: Job[ProblemList] = Job(host, self._linted)
         self._checks_done = asyncio.Event()
+        self._looking_at_logs: Job[bool] = Job(host, self._looked_at_logs)
         self._reading_stored: Job[tuple[str, bool]] = Job(host, self._stored_read)
         self._history_feed: HistoryFeed | None = None
         self._other_readers: list[Reader] = []
@@ -350,6 +353,7 @@ class AppState:
         self._watch()
         if is_first:
             Job(self._host, self._recovered).run(partial(recover_at_start, self.world))
+            self._host.set_interval(_SECONDS_BETWEEN_LOOKS, self._look_at_logs)
             self.reload()
             self.walk()
         else:
@@ -377,10 +381,25 @@ class AppState:
         self.announce()
 
     @cached_property
+    def recent_logs(self) -> "RecentLogs":
+        from skill_studio.services.misses import RecentLogs
+
+        return RecentLogs()
+
+    def _look_at_logs(self) -> None:
+        """Check again if a log has grown, since it may hold a new miss."""
+        if self._checks_done.is_set():
+            self._looking_at_logs.run(partial(self.recent_logs.is_behind, self.on_disk))
+
+    def _looked_at_logs(self, is_behind: bool) -> None:
+        if is_behind:
+            self.check()
+
+    @cached_property
     def _find_problems(self) -> "Callable[[Catalog], ProblemList]":
         from skill_studio.services.problems import problem_finder
 
-        return problem_finder(self._wait_for_load)
+        return problem_finder(self._wait_for_load, self.recent_logs)
 
     def _found_problems(self, catalog: Catalog) -> "ProblemList":
         """The problems: the very list that is shown, if they are the same.

@@ -8,6 +8,7 @@ from skill_studio.agents.claude.built_in import BUILT_IN_NAMES, BUNDLED_ALIASES,
 from skill_studio.agents.claude.bundled import BUNDLED
 from skill_studio.agents.claude.frontmatter import PARSER
 from skill_studio.agents.claude.lister import ClaudeLister
+from skill_studio.agents.claude.places import config_dir
 from skill_studio.agents.claude.scanner import ClaudeScanner
 from skill_studio.engine.ruleset import Client, Conventions, RuleSet, on_first_use
 
@@ -35,6 +36,7 @@ class ClaudeRules(RuleSet):
     switches = on_first_use(lambda rules: on_demand.switches.switches_for(rules.lister.model))
     log_index = staticmethod(lambda world: on_demand.logs.ClaudeLogIndex(world))
     projects = staticmethod(lambda world: on_demand.logs.known_projects(world))
+    user_instructions = staticmethod(lambda world: [config_dir(world) / CLAUDE.instructions_file])
     validation = on_first_use(lambda _: on_demand.validation.VALIDATION)
     market = on_first_use(lambda _: on_demand.market.MARKET)
     publishing = on_first_use(lambda _: on_demand.publishing.PUBLISHING)

@@ -1,6 +1,7 @@
 """Codex: every copy of a name is listed with its file, and by default without its description."""
 
 from skill_studio.agents.about import CODEX
+from skill_studio.agents.codex.config import own_folder
 from skill_studio.agents.codex.frontmatter import PARSER
 from skill_studio.agents.codex.prompts import CodexLister, CodexRunner
 from skill_studio.agents.codex.scanner import CodexScanner
@@ -16,6 +17,9 @@ class CodexRules(RuleSet):
     runner = CodexRunner(about)
     switches = SWITCHES
     client = Client("codex", "@openai/codex", f"{__name__}.client")
+    user_instructions = staticmethod(
+        lambda world: [own_folder(world) / name for name in CODEX.instruction_names]
+    )
 
 
 RULES = CodexRules()

@@ -1,25 +1,37 @@
+from collections.abc import Sequence
+from functools import partial
+
 from skill_studio.cli.command import Shown, argument, command, flag
 from skill_studio.cli.context import CommandContext
+from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Tier
 from skill_studio.core.text import plural
 from skill_studio.evidence.history import History, Use
+from skill_studio.evidence.past_conversation import PastConversation
+from skill_studio.evidence.requests import PastRequest
 from skill_studio.present import history as wording
-from skill_studio.present.lines import BLANK
+from skill_studio.present.lines import BLANK, line
+from skill_studio.present.requests import outcome_runs, request_record
 from skill_studio.present.states import release_note
 from skill_studio.services.history import read_conversation, read_history
+from skill_studio.services.misses import RequestFinder
 
 EXAMPLES = """\
 skill-studio history
 skill-studio history last       what was listed, touched and run in the newest conversation
+skill-studio history --requests
 skill-studio history 491bc20b --json
 skill-studio history --all-projects"""
 _SHOWN = 10
+_MOST_REQUESTS = 30
+_LONGEST_REQUEST = 200
 _ID_LENGTH = 8
 
 
 @command("history", EXAMPLES, shows=Shown.LISTING)
 @argument("conversation", "ID", 'the start of a conversation\'s id, or "last"', nargs="?")
 @flag("--all-projects", "the conversations and uses of every project")
+@flag("--requests", "also print your own requests, with what fired and what was missed")
 def run(context: CommandContext) -> int:
     catalog = context.catalog(nested=True)
     everywhere = context.options.all_projects
@@ -27,23 +39,46 @@ def run(context: CommandContext) -> int:
         context.out.message(note)
     if context.options.conversation:
         chosen = read_conversation(catalog, context.options.conversation, everywhere=everywhere)
-        context.show(
-            lambda: wording.conversation_lines(chosen, with_id=True),
-            lambda: wording.conversation_record(chosen, has_entries=True),
-        )
-        return 0
-    history = read_history(catalog, everywhere=everywhere)
-    if context.options.json:
-        context.out.json(wording.history_record(history))
-    elif history.conversations or history.used:
-        _print_history(context, history)
+        conversations: Sequence[PastConversation] = [chosen]
+        record = partial(wording.conversation_record, chosen, has_entries=True)
+        print_rest = partial(context.out.lines, wording.conversation_lines(chosen, with_id=True))
     else:
-        context.out.line(history.note)
+        history = read_history(catalog, everywhere=everywhere)
+        conversations = history.conversations
+        record = partial(wording.history_record, history)
+        print_rest = partial(_print_history, context, history)
+    is_asked = context.options.requests
+    requests = RequestFinder().in_conversations(catalog, conversations) if is_asked else []
+    if context.options.json:
+        added = {"requests": list(map(request_record, requests))} if is_asked else {}
+        context.out.json(record() | added)
+        return 0
+    if is_asked and conversations:
+        _print_requests(context, requests, None if context.options.conversation else _MOST_REQUESTS)
+    print_rest()
     return 0
+
+
+def _print_requests(context: CommandContext, requests: list[PastRequest], most: int | None) -> None:
+    out, shown = context.out, requests[:most]
+    note = f"the newest {most}; --json has more" if len(shown) < len(requests) else ""
+    out.heading(plural(len(requests), "request"), note)
+    for request in shown:
+        when = f"  {request.title}  "
+        out.lines(
+            [
+                line((when, "muted"), brief(request.text, _LONGEST_REQUEST), hang=len(when)),
+                line(" " * len(when), *outcome_runs(request), hang=len(when)),
+            ]
+        )
+    out.line()
 
 
 def _print_history(context: CommandContext, history: History) -> None:
     out = context.out
+    if not (history.conversations or history.used):
+        out.line(history.note)
+        return
     _print_conversations(context, history)
     out.lines([BLANK, wording.used_heading(history)])
     _print_uses(context, history.used)

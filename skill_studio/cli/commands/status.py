@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 
-from skill_studio.cli.command import Shown, command
+from skill_studio.cli.command import Shown, command, flag
 from skill_studio.cli.context import CommandContext
 from skill_studio.core.skill import Tier
 from skill_studio.engine.catalog import Catalog
@@ -24,13 +24,15 @@ _MOST_CHANGES = 5
 
 
 @command("status", EXAMPLES, shows=Shown.CALLS)
+@flag("--requests", "also print your requests that a skill missed")
 def run(context: CommandContext) -> int:
     catalog = context.catalog(nested=True)
     context.warn_of_partial_walk(catalog)
     summary = overview(catalog)
     problems = find_problems(catalog)
     if context.options.json:
-        context.out.json(wording.overview_record(summary, problems))
+        shows_requests = context.options.requests
+        context.out.json(wording.overview_record(summary, problems, shows_requests=shows_requests))
         return 0
     context.out.line((" → ".join(funnel_labels(catalog).values()), "bold"))
     _print_budget(context, summary)
@@ -70,10 +72,10 @@ def _print_problems(context: CommandContext, catalog: Catalog, problems: Problem
     shown = problems.open[:_MOST_PROBLEMS]
     if not shown:
         return
-    rows = [
-        ((each.subject, SEVERITY_STYLES[each.lead.severity]), problem_sentence(catalog, each))
-        for each in shown
-    ]
+    rows = []
+    for each in shown:
+        sentence = problem_sentence(catalog, each, shows_request=context.options.requests)
+        rows.append(((each.subject, SEVERITY_STYLES[each.lead.severity]), sentence))
     context.out.table(rows)
     _print_rest(context, len(problems.open) - _MOST_PROBLEMS)
     for command_line in dict.fromkeys(each.lead.command for each in shown if each.lead.command):

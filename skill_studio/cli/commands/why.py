@@ -1,3 +1,5 @@
+from functools import partial
+
 from skill_studio.cli.command import Shown, argument, command, flag
 from skill_studio.cli.context import CommandContext
 from skill_studio.cli.live import LIVE_FLAGS, is_live, run_live, side_by_side
@@ -23,6 +25,7 @@ skill-studio why deploy --conversation last"""
     'answer from the log of a past conversation: the start of its id, or "last"',
 )
 @flag("--all", "also print the hints on style, and what files cannot show")
+@flag("--requests", "also print the last request of yours that it missed")
 @LIVE_FLAGS
 def run(context: CommandContext) -> int:
     options = context.options
@@ -44,8 +47,10 @@ def run(context: CommandContext) -> int:
     )
     answer = ask_why(question)
     why = answer.explanation
+    page = partial(why_lines, is_whole=options.all, shows_request=options.requests)
+    record = partial(why_record, shows_request=options.requests)
     if not (asks_model and why.skill):
-        context.show(lambda: why_lines(answer, is_whole=options.all), lambda: why_record(answer))
+        context.show(lambda: page(answer), lambda: record(answer))
         return int(why.is_blocked)
     from skill_studio.present.live import verdict_lines, verdict_record
 
@@ -55,7 +60,7 @@ def run(context: CommandContext) -> int:
     judged = ask_why(question._replace(live=verdict))
     replies = verdict_lines(result, verdict, side_by_side)
     context.show(
-        lambda: why_lines(judged, replies=replies, is_whole=options.all),
-        lambda: why_record(judged) | verdict_record(result, verdict),
+        lambda: page(judged, replies=replies),
+        lambda: record(judged) | verdict_record(result, verdict),
     )
     return int(why.is_blocked or not verdict.passes(should_trigger=True))

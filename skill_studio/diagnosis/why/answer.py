@@ -50,6 +50,7 @@ class Explanation:
     file: FileAnswer | None = None
     prompt: PromptAnswer | None = None
     logs: tuple[str, ...] = ()
+    last_miss: Finding | None = None
     basis: Basis = field(default_factory=Basis)
     today: str = ""
     """In an answer for a past conversation, the verdict on the files as they are now."""

@@ -20,6 +20,8 @@ class RequestOutcome(NamedTuple):
     """A few words for the chain, which say how it was judged."""
     sentence: str
     is_close_call: bool = False
+    rival: str = ""
+    """The skill that the request goes to in its place."""
 
     @property
     def is_against(self) -> bool:
@@ -31,6 +33,7 @@ class RequestOutcome(NamedTuple):
 
 
 NO_REQUEST = RequestOutcome(StageStatus.NOT_CHECKED, "No request was given to judge it by", "")
+PASSED_OVER = RequestOutcome(StageStatus.BLOCKED, "By the log: passed over", "")
 
 
 class PromptAnswer(NamedTuple):
@@ -99,9 +102,10 @@ def _estimated(skill: Skill, rank: Rank) -> RequestOutcome:
         text = f"{name} fits the request only a little better than {rival}."
     else:
         text = f"{name} fits the request best, by these words: {words}."
+    winner = rival if rank.rival and not rank.rival.is_weak else ""
     if skill.state is State.NAME_ONLY:
         text += " It competes by its name alone."
-    return RequestOutcome(status, note, text, rank.fires and rank.is_close_call)
+    return RequestOutcome(status, note, text, rank.fires and rank.is_close_call, winner)
 
 
 def asked(verdict: "Verdict") -> RequestOutcome:
@@ -120,4 +124,4 @@ def asked(verdict: "Verdict") -> RequestOutcome:
     instead = f", and called {verdict.rival}" if verdict.rival else ""
     often = " too often" if verdict.fired else ""
     text = f"The model was told of {name}, but passed it over{often} for this request{instead}."
-    return RequestOutcome(StageStatus.BLOCKED, note, text)
+    return RequestOutcome(StageStatus.BLOCKED, note, text, rival=verdict.rival or "")

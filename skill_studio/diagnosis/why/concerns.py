@@ -61,6 +61,9 @@ def _likelihood(found: Finding) -> tuple[int, int]:
         if found.cause in _TELLING_HINTS:
             return 5, _TELLING_HINTS.index(found.cause)
         return (5 if found.cause is Cause.NAME_UNUSABLE else 6), 0
+    if found.cause is Cause.PASSED_OVER:
+        # This did happen, and the others only could.
+        return -1, 0
     stage = CAUSES[found.cause].stage
     if found.cause is Cause.MISSING_PROGRAM:
         # The agent may be started with another PATH.

@@ -16,7 +16,13 @@ from skill_studio.diagnosis.why import sequel, unknowns
 from skill_studio.diagnosis.why.absent import Absence, broken_places, why_absent
 from skill_studio.diagnosis.why.answer import Explanation, ShownFinding
 from skill_studio.diagnosis.why.chain import StageStatus, blocker, chain, runs_link
-from skill_studio.diagnosis.why.choice import NO_REQUEST, RequestOutcome, beside_a_fault, try_prompt
+from skill_studio.diagnosis.why.choice import (
+    NO_REQUEST,
+    PASSED_OVER,
+    RequestOutcome,
+    beside_a_fault,
+    try_prompt,
+)
 from skill_studio.diagnosis.why.concerns import (
     bad_plugin_paths,
     concerns,
@@ -54,13 +60,17 @@ def explain(
     index: Index | None = None,
     choice: RequestOutcome | None = None,
     unsynced: Sequence[Finding] = (),
+    misses: Sequence[Finding] = (),
 ) -> Explanation:
     """The explanation for a name, or for one skill.
 
     `index` spares building one for each prompt. `choice` is a real model's, for `prompt`.
-    `unsynced` is how the skill stands against the project's lock file.
+    `unsynced` is how the skill stands against the project's lock file, and `misses` are those of
+    any skill.
     """
-    why = _predicted(catalog, subject, file, prompt, index, choice, unsynced)
+    # One who tries a request or a file asks about that, and not about an earlier one.
+    open_misses = [] if file or prompt else [found for found in misses if found.is_problem]
+    why = _predicted(catalog, subject, file, prompt, index, choice, unsynced, open_misses)
     skill = why.skill
     if skill and skill.kind is Kind.SERVER:
         return why
@@ -69,6 +79,9 @@ def explain(
         return replace(why, headline=f"Not installed, so judged as if installed. {why.headline}")
     if history and skill:
         why = replace(why, logs=tuple(log_sentences(history, catalog, skill)))
+    if skill:
+        miss = next((found for found in misses if found.skill_id == skill.id), None)
+        why = replace(why, last_miss=miss)
     if why.file and why.file.wakes:
         return why
     name = skill.name if skill else why.name.removeprefix("/")
@@ -99,6 +112,7 @@ def _predicted(
     index: Index | None,
     choice: RequestOutcome | None,
     unsynced: Sequence[Finding],
+    misses: Sequence[Finding],
 ) -> Explanation:
     name = subject if isinstance(subject, str) else subject.name
     copies = _copies_meant(catalog, subject)
@@ -128,7 +142,8 @@ def _predicted(
     reliance = reliance_summary(now, skill) if skill.state.is_loaded else RelianceSummary()
     own += [*stand_in_hint(skill), *reliance.lacking_here]
     blocked_by = blocker(now, skill, own)
-    own += unsynced
+    missed = [found for found in misses if found.skill_id == skill.id]
+    own += [*unsynced, *missed]
     of_others = [found for other in others for found in checker.of(other)]
     doubts = [] if blocked_by else list(unknowns.assumptions(now, skill))
     elsewhere = None
@@ -200,7 +215,8 @@ def _predicted(
         verdict = f"{verdict} {mistyped}"
     if answer:
         verdict = f"{answer.text} {verdict}"
-    last_links = choice.link, runs_link(reliance, faults_of_a_run(skill, own))
+    chosen_link = PASSED_OVER.link if missed else choice.link
+    last_links = chosen_link, runs_link(reliance, faults_of_a_run(skill, own))
     links = chain(
         now,
         skill,

@@ -9,7 +9,7 @@ from skill_studio.agents.registry import DEFAULT_AGENT
 from skill_studio.core.cause import Cause
 from skill_studio.core.fix import Edit
 from skill_studio.core.secrets import redact_text
-from skill_studio.core.skill import Skill, State
+from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.why.answer import Explanation
@@ -17,6 +17,8 @@ from skill_studio.diagnosis.why.concerns import shows_when_run
 from skill_studio.diagnosis.why.sequel import unattended
 from skill_studio.diagnosis.why.typed import command_for
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.instructions import instruction_files
+from skill_studio.engine.levels import has_own_switch
 
 
 class NextStep(NamedTuple):
@@ -64,6 +66,8 @@ class Advisor:
             if why.choice.is_against and not lead:
                 text = "Say in its description when to use it, in the words of your request."
                 yield NextStep(text, action="edit")
+            if lead and lead.cause is Cause.PASSED_OVER:
+                yield from self._quietening(lead.key)
             if why.is_opened and skill.folder:
                 place = self._path(skill.root.plugin_dir or skill.folder)
                 yield NextStep("Install it.", self._command("install", place), "install")
@@ -85,6 +89,25 @@ class Advisor:
             text = f"Type {typed} once, as a used skill gets its room first. Or make room with fit."
             return NextStep(text)
         return None
+
+    def being_chosen(self, skill: Skill, *, is_editable: bool) -> NextStep:
+        """The first thing to try for a skill that the model passed over."""
+        if is_editable and skill.state is State.ACTIVE:
+            text = "Have a model improve its description, and test that among its rivals."
+            return NextStep(text, self._command("improve", _as_argument(skill), "--requests"))
+        return self._instructing(skill)
+
+    def _instructing(self, skill: Skill) -> NextStep:
+        path = instruction_files(self.catalog).get(Tier.PROJECT)
+        name = self.catalog.world.pretty(path) if path else self.rules.about.instructions_file
+        return NextStep(f'Add a line to {name}: "Use the {skill.name} skill when …"')
+
+    def _quietening(self, rival: str) -> Iterator[NextStep]:
+        """The step that takes from the model the skill that it called instead."""
+        skill = self.catalog.furthest(rival) if rival else None
+        if skill and skill.state.is_listed and has_own_switch(self.catalog, skill):
+            text = f"Switch off {skill.name}, which the model called in its place."
+            yield NextStep(text, self._command("disable", _as_argument(skill)))
 
     def _mending_command(self, found: Finding) -> str:
         """The command that does what a finding advises; empty if there is none."""
@@ -143,8 +166,9 @@ class Advisor:
             yield NextStep(
                 "See what happened in a past conversation.", command, "pick_conversation"
             )
-        example = f'"Use the {skill.name} skill when …"'
-        yield NextStep(f"Add a line to {about.instructions_file}: {example}")
+        instructing = self._instructing(skill)
+        if not (self.why.lead and self.why.lead.advice == instructing.text):
+            yield instructing
         yield NextStep("Restart the agent, if the skill is new or the conversation is long.")
         if about.is_current:
             yield NextStep(f"Update {about.title}.")

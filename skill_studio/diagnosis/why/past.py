@@ -9,7 +9,7 @@ from skill_studio.diagnosis.causes import Stage, finding_of
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.why.answer import Explanation, ShownFinding
 from skill_studio.diagnosis.why.chain import ChainLink, StageStatus
-from skill_studio.diagnosis.why.choice import RequestOutcome
+from skill_studio.diagnosis.why.choice import PASSED_OVER, RequestOutcome
 from skill_studio.diagnosis.why.concerns import shows_when_run
 from skill_studio.diagnosis.why.explanation import explain
 from skill_studio.engine.catalog import Catalog
@@ -137,7 +137,7 @@ def _choice(story: Story) -> RequestOutcome:
     if story.was_refused:
         return RequestOutcome(StageStatus.PASSED, "By the log: called in vain", "")
     if story.is_described:
-        return RequestOutcome(StageStatus.BLOCKED, "By the log: passed over", "")
+        return PASSED_OVER
     return RequestOutcome(StageStatus.NOT_REACHED, "", "")
 
 

@@ -24,6 +24,9 @@ class Way(StrEnum):
     FIX_ALL = "fix all"
     FIX = "fix"
     ROOM = "make room"
+    IMPROVE = "improve"
+    INSTRUCT = "add a line"
+    QUIETEN = "quieten"
     SWITCH_ON = "switch on"
     KEEP_ONE = "keep one…"
     RENAME = "rename"
@@ -126,9 +129,10 @@ def _ways_of(group: FindingGroup) -> Iterator[Way]:
     elif cause is Cause.NOT_FOUND:
         yield Way.FIND
     elif cause is Cause.OVER_BUDGET:
-        switches = group.catalog.rules.switches
-        if skill and switches and switches.budget:
+        if skill and _has_budget_setting(group.catalog):
             yield Way.ROOM
+    elif cause is Cause.PASSED_OVER and skill:
+        yield from _ways_to_be_chosen(group, skill)
     else:
         if skill:
             yield from _ways_with_its_place(group, skill)
@@ -136,6 +140,22 @@ def _ways_of(group: FindingGroup) -> Iterator[Way]:
             yield from _ways_with_its_text(group, skill)
         else:
             yield from _ways_around_it(group)
+
+
+def _has_budget_setting(catalog: Catalog) -> bool:
+    return bool(catalog.rules.switches and catalog.rules.switches.budget)
+
+
+def _ways_to_be_chosen(group: FindingGroup, skill: Skill) -> Iterator[Way]:
+    lacks_room = skill.cause is Cause.OVER_BUDGET or skill.state is State.NAME_ONLY
+    if lacks_room and skill.cause is not Cause.DESCRIPTIONS_OMITTED:
+        if _has_budget_setting(group.catalog):
+            yield Way.ROOM
+    elif group.is_own and skill.state is State.ACTIVE:
+        yield Way.IMPROVE
+    yield Way.INSTRUCT
+    if group.rival:
+        yield Way.QUIETEN
 
 
 def _ways_with_its_place(group: FindingGroup, skill: Skill) -> Iterator[Way]:

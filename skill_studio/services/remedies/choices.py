@@ -13,7 +13,7 @@ from skill_studio.core.fix import LinkFix, MoveFix
 from skill_studio.core.text import plural, shortened
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
-from skill_studio.services.remedies import duplicates, files, patterns, settings, text
+from skill_studio.services.remedies import duplicates, files, misses, patterns, settings, text
 from skill_studio.services.remedies.action_words import Way, fix_word, ways
 from skill_studio.services.remedies.groups import FindingGroup, groups_of
 from skill_studio.services.remedies.remedy import CopyCommand, OpenEditor, Remedy, RunAction
@@ -23,7 +23,7 @@ _MOST_CHOICES = 7
 _LONGEST_LABEL = 70
 _LAST_RESORTS = (Way.VERIFY, Way.EXPLAIN)
 # These are about a plugin or a file as a whole, whichever of the row's causes comes first.
-_ONCE_A_ROW = (Way.PLUGIN_OFF, Way.COPY, Way.CONVERT, Way.PATTERN)
+_ONCE_A_ROW = (Way.ROOM, Way.PLUGIN_OFF, Way.COPY, Way.CONVERT, Way.PATTERN)
 _FIX_LABELS = {
     "rename": "Rename the file",
     "move": "Move it to where it is read",
@@ -32,6 +32,11 @@ _FIX_LABELS = {
     "fix": "Correct the text",
     "switch on": "Change the setting",
 }
+_IMPROVE = Remedy(
+    "Have a model improve its description",
+    "It is tested among its rivals, and kept only if it does better. You see the bill first.",
+    RunAction("improve"),
+)
 
 
 def remedies_for(catalog: Catalog, findings: Sequence[Finding], file: str = "") -> list[Remedy]:
@@ -148,6 +153,9 @@ def _explanation(group: FindingGroup) -> Iterator[Remedy]:
 _MAKERS: dict[Way, Callable[[FindingGroup], Iterable[Remedy]]] = {
     Way.FIX: lambda group: _fix(group.catalog, [group]),
     Way.ROOM: lambda group: settings.room_for(group.catalog, group.skills),
+    Way.IMPROVE: lambda _: [_IMPROVE],
+    Way.INSTRUCT: misses.instructing,
+    Way.QUIETEN: misses.quietening_rival,
     Way.SWITCH_ON: lambda group: settings.switching_on(group.catalog, group.skills),
     Way.PLUGIN_OFF: settings.plugins_at_fault,
     Way.KEEP_ONE: duplicates.keeping_one,

@@ -41,6 +41,12 @@ class FindingGroup:
     def skill(self) -> Skill | None:
         return self.catalog.by_id.get(self.lead.skill_id)
 
+    @property
+    def rival(self) -> Skill | None:
+        """The skill that the model called in its place, if that is still offered."""
+        copies = self.catalog.by_name.get(self.lead.key, ())
+        return next((each for each in copies if each.state.is_listed), None)
+
     @cached_property
     def by_skill(self) -> list[tuple[Skill, list[Finding]]]:
         found = defaultdict(list)

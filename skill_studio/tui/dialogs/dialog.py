@@ -8,6 +8,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
+from textual.keys import format_key
 from textual.screen import ModalScreen
 from textual.widget import Widget
 
@@ -17,7 +18,7 @@ from skill_studio.tui.widgets.canvas import Banner, LinkClicked, Painter
 from skill_studio.tui.widgets.page import Page
 
 T = TypeVar("T")
-_KEY_LABELS = {"escape": "esc", "down": "↓", "pagedown": "pgdn"}
+_KEY_LABELS = {"escape": "esc", "down": "↓", "pagedown": "pgdn", "enter": "enter"}
 TICKED: Run = ("[✓] ", "ok", Hyperlink("key", "space"))
 UNTICKED: Run = ("[ ] ", "muted", Hyperlink("key", "space"))
 
@@ -41,7 +42,10 @@ class Dialog(ModalScreen[T | None]):
         runs: list[Run] = []
         for key, word in (*self.hints, ("escape", self.leaving)):
             link = Hyperlink("key", key)
-            runs += [(_KEY_LABELS.get(key, key), "key", link), (f" {word}   ", "muted", link)]
+            runs += [
+                (_KEY_LABELS.get(key) or format_key(key), "key", link),
+                (f" {word}   ", "muted", link),
+            ]
         keys.show([line(*runs)])
         frame = Vertical(*self.contents(), keys, classes="frame")
         frame.border_title = Content(shown(self._title))

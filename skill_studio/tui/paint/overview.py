@@ -186,7 +186,7 @@ class OverviewLayout:
         sign = ("! ", "bold bad" if problem.lead.severity is Severity.ERROR else "bold warn")
         if self.state.problems and self.state.problems.is_dismissed(problem):
             sign = ("· ", "muted")
-        sentence = problem_sentence(self.state.on_disk, problem)
+        sentence = problem_sentence(self.state.on_disk, problem, shows_request=True)
         return self._entry(
             sign, problem.subject, self._name_width, problem_phrase(problem), sentence
         )

@@ -4,7 +4,7 @@ from skill_studio.core.skill import Skill
 from skill_studio.core.text import one_line
 from skill_studio.diagnosis.finding import Finding
 from skill_studio.diagnosis.why.answer import Explanation, Outlook
-from skill_studio.present.findings import SEVERITY_STYLES, excerpt_lines
+from skill_studio.present.findings import SEVERITY_STYLES, excerpt_lines, request_line
 from skill_studio.present.lines import BLANK, Line, Run, bar, line, to_action, to_skill
 from skill_studio.present.states import TIER_STYLES
 from skill_studio.present.triggers import ranking_caveat_lines
@@ -56,7 +56,9 @@ def summary_lines(state: AppState, answer: WhyAnswer, width: int) -> list[Line]:
         return [*lines, line("  ", *chain_summary(why), *_details_key(state), hang=2)]
     if is_another:
         lines += _signed(found.message, "!", SEVERITY_STYLES[found.severity], width, most)
-    if excerpt := next(shown.excerpt for shown in why.causes if shown.finding is found):
+    if found.request:
+        lines += [line("  ", row) for row in clipped(request_line(found).text, width - 2, 2)]
+    elif excerpt := next(shown.excerpt for shown in why.causes if shown.finding is found):
         lines += excerpt_lines(excerpt, found, width)
     action = action_word(answer.catalog, findings, why.file.path if why.file else "")
     word = (f" {action}", "text", to_action("fix"))
@@ -90,7 +92,7 @@ def evidence_lines(state: AppState, answer: WhyAnswer, width: int) -> list[Line]
     findings = findings_to_mend(answer.explanation)
     shown = findings[0] if findings else None
     screen = WhyScreen(width, state.key("verify"), state.key_run, said, shown)
-    return why_lines(answer, screen, is_whole=True)
+    return why_lines(answer, screen, is_whole=True, shows_request=True)
 
 
 def request_lines(state: AppState, why: Explanation, width: int) -> list[Line]:

@@ -1,62 +1,80 @@
-"""What the agent's own logs show."""
+"""What did I ask, and what fired?"""
 
 from functools import partial
+from typing import TYPE_CHECKING, NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
+from textual.widget import Widget
+from textual.widgets import Input
 
 from skill_studio.core.errors import StudioError
-from skill_studio.core.text import shortened
-from skill_studio.evidence.history import History, Use
+from skill_studio.core.text import one_line, plural, searchable, shortened
+from skill_studio.engine.catalog import Catalog
+from skill_studio.evidence.history import History
 from skill_studio.evidence.past_conversation import PastConversation
-from skill_studio.present.history import (
-    NEVER_USED,
-    NOTHING_RAN,
-    USED_ELSEWHERE,
-    conversation_lines,
-    conversation_summary,
-    difference_lines,
-    latest_lines,
-    use_summary,
-    used_heading,
-)
-from skill_studio.present.lines import (
-    BLANK,
-    Line,
-    Run,
-    bar,
-    heading,
-    joined,
-    line,
-    to_action,
-    to_skill,
-)
+from skill_studio.evidence.requests import PastRequest
+from skill_studio.present.dates import recent_time
+from skill_studio.present.lines import Line, line, to_action
+from skill_studio.present.requests import explanation_lines, outcome_runs
+from skill_studio.services.misses import RequestFinder
+from skill_studio.tui.dialogs.request import RequestDialog
 from skill_studio.tui.hints import ENTER
 from skill_studio.tui.history_feed import HistoryFeed
-from skill_studio.tui.paint.layout import fitted, fitted_name
+from skill_studio.tui.jobs import Job, in_action, in_job
+from skill_studio.tui.paint.layout import fitted, spread
 from skill_studio.tui.state import AppState
+from skill_studio.tui.views.conversations import Conversations
 from skill_studio.tui.views.view import View
-from skill_studio.tui.widgets.page import Page
-from skill_studio.tui.widgets.row_list import RowList
+from skill_studio.tui.widgets.canvas import Banner
+from skill_studio.tui.widgets.field import LabelledInput
+from skill_studio.tui.widgets.row_list import RowList, SectionedList
 
-_TALLEST_LIST = 7
+# Flows are imported where they are used, since browsing needs none.
+if TYPE_CHECKING:
+    from skill_studio.tui.flows.requests import RequestFlows
+
 _NAME_WIDTH = 28
-_BAR_WIDTH = 8
-_RUNS_A_LINE = 200
+_TIME_WIDTH = 17
+_NARROW = 70
+
+
+class _Row(NamedTuple):
+    request: PastRequest
+    is_outcome: bool
+    """It is the second of a request's two lines."""
+
+
+class _Found(NamedTuple):
+    requests: list[PastRequest]
+    searched: list[str]
+    """For each request, the text that the filter looks in."""
+    is_whole: bool
 
 
 class RequestsView(View):
     def __init__(self, state: AppState) -> None:
         super().__init__(state)
-        self.conversations: RowList[PastConversation | None] = RowList(
-            self._row, lambda each: each and each.id, id="conversations"
+        self.count = Banner(id="request-count")
+        self.filter = LabelledInput("/", "words in a request, or a skill", id="request-filter")
+        self.filter.display = False
+        self.requests: SectionedList[_Row] = SectionedList(
+            self._paint, lambda row: None if row.is_outcome else row.request.key, id="requests"
         )
-        self.page = Page(id="past")
+        self.conversations = Conversations(state)
+        self.conversations.display = False
+        self._wants_conversations = False
+        self._found: _Found | None = None
+        self._finder = RequestFinder()
+        self._finding: Job[_Found] = Job(self, self._take)
+        self._asked: tuple[Catalog, History | None] | None = None
+        self._picked: dict[object, str] = {}
+        """For a request, the id of the skill that the user said it was meant for."""
         self._everywhere_feed: HistoryFeed | None = None
         self._everywhere: History | None = None
 
     def compose(self) -> ComposeResult:
-        yield from (self.conversations, self.page)
+        yield from (self.count, self.filter, self.requests, self.conversations)
 
     def on_unmount(self) -> None:
         if self._everywhere_feed:
@@ -66,11 +84,42 @@ class RequestsView(View):
     def history(self) -> History | None:
         return self._everywhere if self._everywhere_feed else self.state.history
 
+    @property
+    def entry_point(self) -> Widget:
+        return self.requests if self.requests.display else self.conversations.rows
+
+    @property
+    def filter_field(self) -> LabelledInput | None:
+        return self.filter if self.requests.display and self.has_focus_within else None
+
+    @property
+    def request(self) -> PastRequest | None:
+        row = self.requests.current
+        return row.request if row and self.requests.display else None
+
+    @property
+    def subject(self) -> str | None:
+        request = self.request
+        if request is None or not self.has_focus_within:
+            return None
+        names = request.skill_names if request.conversation.folder else ()
+        skills = filter(None, map(self.state.catalog.furthest, names))
+        return self._picked.get(request.key) or next((skill.id for skill in skills), "")
+
+    def fixable(self) -> None:
+        """Nothing: `do_fix` goes by the request, and not by the skill's other problems."""
+
     def hints(self) -> dict[str, str]:
-        past = self.conversations.current
+        past, request = self._conversation, self.request
         hints = {}
-        if past and past.folder and self.state.selected:
+        if request and request.conversation.folder:
+            hints = {ENTER: "explain", "fix": "remedies", "should_trigger": "keep as test"}
+        elif request:
+            hints[ENTER] = "explain"
+        elif past and past.folder and self.state.selected:
             hints[ENTER] = f"explain {shortened(self.state.selected.name, _NAME_WIDTH)}"
+        if self._found and self._found.requests:
+            hints["details"] = "conversations" if self.requests.display else "requests"
         if past and past.folder and past.steps:
             hints["replay"] = "replay"
         if self.state.catalog.rules.log_index:
@@ -78,58 +127,138 @@ class RequestsView(View):
         return hints
 
     def show(self) -> None:
-        self.state.read_history()
+        state, history = self.state, self.history
+        state.read_history()
         if self._everywhere_feed:
-            self._everywhere_feed.follow(self.state.on_disk)
-        past = self.history.conversations if self.history else ()
-        self.conversations.show([None, *past])
-        self.conversations.styles.height = min(len(past) + 1, _TALLEST_LIST)
-        self.conversations.refresh()
-        self._show_page()
+            self._everywhere_feed.follow(state.on_disk)
+        asked = self._asked
+        if state.is_loaded and not (asked and asked[0] is state.on_disk and asked[1] is history):
+            self._asked = state.on_disk, history
+            self._finding.run(partial(self._find, *self._asked))
+        self.conversations.show(history, is_everywhere=bool(self._everywhere_feed))
+        self._show_requests()
 
-    def _row(self, past: PastConversation | None, width: int) -> Line:
-        if past is None:
-            whose = "all projects" if self._everywhere_feed else "this project"
-            return line((f" All conversations of {whose}", "bold"), ("  live", "ok"))
-        about = conversation_summary(past)
-        if self._everywhere_feed:
-            about = f"{past.project}  {about}"
-        return line(f" {past.title}  ", (fitted(about, width - len(past.title) - 3), "muted"))
+    def _find(self, catalog: Catalog, history: History | None) -> _Found:
+        """The requests. Until all is read, those at the ends of the newest logs."""
+        read = history.conversations if history else self.state.recent_logs.conversations(catalog)
+        requests = self._finder.in_conversations(catalog, read)
+        searched = [searchable(" ".join((each.text, *each.skill_names))) for each in requests]
+        return _Found(requests, searched, history is not None)
 
-    @on(RowList.Moved)
-    def _show_page(self) -> None:
-        past = self.conversations.current
-        self.page.show(partial(self._lines, past), past.id if past else None)
+    def _take(self, found: _Found) -> None:
+        self._found = found
+        self._show_requests()
+        self.post_message(self.Changed())
 
-    def _lines(self, past: PastConversation | None, width: int) -> list[Line]:
-        if past:
-            return [*self._of_selected(past), *conversation_lines(past)]
-        history = self.history
-        if history is None:
-            return [line(("Reading the agent's logs…", "muted"))]
-        if self.state.catalog.rules.log_index is None:
-            return [line((history.note, "muted"))]
-        return _overall(history, width)
-
-    def _of_selected(self, past: PastConversation) -> list[Line]:
-        skill = self.state.selected
-        if skill is None or not past.folder or not past.listings:
-            return []
-        clause = past.story_of(skill.name).clause
-        offer = [
-            self.state.key_run("pick_conversation"),
-            ("\xa0why", "text", to_action("pick_conversation")),
+    @on(Input.Changed)
+    def _show_requests(self) -> None:
+        found = self._found or _Found([], [], is_whole=False)
+        words = searchable(self.filter.value).split()
+        shown = [
+            request
+            for request, text in zip(found.requests, found.searched, strict=True)
+            if all(word in text for word in words)
         ]
-        return [line((skill.name, "bold"), f": {clause}. ", *offer), BLANK]
+        self.requests.placeholder = line((" Nothing matches." if words else "", "muted"))
+        self.requests.show([_Row(each, second) for each in shown for second in (False, True)])
+        self.requests.refresh()
+        self.count.show(partial(self._count_lines, found, shown))
+        has_none = found.is_whole and not found.requests
+        if self.conversations.display != (self._wants_conversations or has_none):
+            had_focus = self.has_focus_within
+            self.conversations.display = not self.conversations.display
+            self.requests.display = self.count.display = not self.conversations.display
+            if had_focus:
+                self.entry_point.focus()
+        self.filter.display = self.requests.display and bool(words or self.filter.has_focus_within)
+
+    def _count_lines(self, found: _Found, shown: list[PastRequest], width: int) -> list[Line]:
+        total = plural(len(found.requests), "request")
+        if len(shown) < len(found.requests):
+            total = f"{len(shown):,} of {total}"
+        missed = sum(each.is_surely_missed for each in shown)
+        whose = "all projects" if self._everywhere_feed else "this project"
+        left = [(f" {total}", "bold"), (f", {missed:,} missed" if missed else "", "warn")]
+        progress = ("live ", "ok") if found.is_whole else ("reading… ", "muted")
+        return [spread(left if self._found else [], [(f"{whose}  ", "muted"), progress], width)]
+
+    def _paint(self, row: _Row, width: int) -> Line:
+        request = row.request
+        when = f" {recent_time(request.when, self.state.world.now)}".ljust(_TIME_WIDTH)
+        outcome = outcome_runs(request)
+        if self._everywhere_feed:
+            outcome.append((f"  {request.conversation.project}", "muted"))
+        if width < _NARROW:
+            # The words are what the user remembers, so they get the whole first line.
+            if row.is_outcome:
+                return spread(["   ", *outcome], [(f" {one_line(when)} ", "muted")], width)
+            return line(" ", fitted(one_line(request.text), width - 1))
+        if row.is_outcome:
+            return spread([" " * _TIME_WIDTH, *outcome], [], width)
+        return line((when, "muted"), fitted(one_line(request.text), width - _TIME_WIDTH))
+
+    @on(Input.Submitted)
+    def _leave_filter(self) -> None:
+        self.requests.focus()
+
+    def on_descendant_blur(self) -> None:
+        self.filter.display = self.filter.display and bool(
+            self.filter.value or self.filter.has_focus_within
+        )
 
     @on(RowList.Chosen)
     def _chosen(self) -> None:
-        if self.conversations.current:
+        if self.request:
+            in_action(self, self._explain(self.request))
+        elif self._conversation:
             self.follow(to_action("pick_conversation"))
+
+    async def _explain(self, request: PastRequest) -> None:
+        lines = await in_job(explanation_lines, self.state.on_disk, request)
+        is_here = bool(request.conversation.folder)
+        dialog = RequestDialog(request.title, lines, self.state.keymap, has_actions=is_here)
+        if action_id := await dialog.ask():
+            self.follow(to_action(action_id))
+
+    @property
+    def _flows(self) -> "RequestFlows":
+        from skill_studio.tui.flows.requests import RequestFlows
+
+        return RequestFlows(self.state)
+
+    def _chosen_request(self) -> PastRequest:
+        if self.request is None:
+            raise StudioError("Move to a request first.")
+        self._chosen_conversation()
+        return self.request
+
+    async def do_fix(self) -> None:
+        request = self._chosen_request()
+        if skill := await self._flows.skill_meant(request):
+            self._picked[request.key] = skill.id
+            self.post_message(self.Changed())
+            if action_id := await self._flows.mend(request, skill):
+                self.follow(to_action(action_id))
+
+    async def do_should_trigger(self) -> None:
+        await self._flows.keep_past_request(self._chosen_request(), should_trigger=True)
+
+    async def do_should_not_trigger(self) -> None:
+        await self._flows.keep_past_request(self._chosen_request(), should_trigger=False)
+
+    def do_details(self) -> None:
+        self._wants_conversations = not self._wants_conversations
+        self._show_requests()
+
+    @property
+    def _conversation(self) -> PastConversation | None:
+        if self.requests.display:
+            return self.request.conversation if self.request else None
+        return self.conversations.rows.current
 
     def _chosen_conversation(self) -> PastConversation:
         """The conversation under the cursor, or else this project's last."""
-        past = self.conversations.current
+        past = self._conversation
         if past and not past.folder:
             raise StudioError(f"That conversation is another project's: {past.project}.")
         if past:
@@ -158,54 +287,10 @@ class RequestsView(View):
         else:
             self._everywhere_feed = HistoryFeed(self, self._everywhere_read, everywhere=True)
         self.show()
-        self.conversations.move_to(0)
+        self.conversations.rows.move_to(0)
+        self.requests.move_to(0)
 
     def _everywhere_read(self, history: History) -> None:
         self._everywhere = history
         if self.display:
             self.show()
-
-
-def _overall(history: History, width: int) -> list[Line]:
-    lines = [line((history.note, "muted")), BLANK] if history.note else []
-    if not history.conversations and not history.used:
-        return [*lines, line("Once the agent runs in this folder, what it does shows here.")]
-    if history.conversations:
-        lines += latest_lines(history.conversations[0])
-    used = history.used
-    counts = [_times(use, history) for use in used]
-    most = max(counts, default=0) or 1
-    lines.append(used_heading(history))
-    for use, count in zip(used, counts, strict=True):
-        lines.append(_use(use, count / most, width))
-    if not used:
-        lines.append(NOTHING_RAN)
-    lines += _names(USED_ELSEWHERE, history.used_elsewhere)
-    lines += _names(NEVER_USED, history.never_used)
-    if history.compared and not history.is_everywhere:
-        lines += difference_lines(history)
-    return lines
-
-
-def _times(use: Use, history: History) -> int:
-    if history.is_everywhere:
-        return max(use.runs, use.counted.times)
-    return use.runs
-
-
-def _names(title: str, uses: list[Use]) -> list[Line]:
-    if not uses:
-        return []
-    links = [(use.name, "muted", to_skill(use.skill.id)) for use in uses if use.skill]
-    names = joined(links, (", ", "muted"))
-    lines = [BLANK, heading(title, f"{len(uses):,}")]
-    for at in range(0, len(names), _RUNS_A_LINE):
-        lines.append(line(*names[at : at + _RUNS_A_LINE]))
-    return lines
-
-
-def _use(use: Use, fraction: float, width: int) -> Line:
-    name = fitted_name(use.name, min(_NAME_WIDTH, width // 3))
-    label: Run = (name, "text", to_skill(use.skill.id)) if use.skill else (name, "muted")
-    share = f" {bar(fraction, _BAR_WIDTH):<{_BAR_WIDTH}} "
-    return line(label, (share, "ok"), (use_summary(use), "muted"), hang=len(name + share))

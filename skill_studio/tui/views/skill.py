@@ -15,7 +15,7 @@ from skill_studio.engine.step_suggestions import complete_path
 from skill_studio.present.lines import BLANK, Line, line
 from skill_studio.services.show import plugin_page, skill_page
 from skill_studio.triggers.lexical.ranking import Ranking
-from skill_studio.tui.fixables import Fixable, of_findings
+from skill_studio.tui.fixables import Fixable, of_findings, of_missed_request
 from skill_studio.tui.other_projects import OtherProjects
 from skill_studio.tui.paint import sent, verdict
 from skill_studio.tui.paint.content import argument_hint
@@ -76,6 +76,10 @@ class SkillView(View):
     def fixable(self) -> Fixable | None:
         answer = self.answers.why
         findings = verdict.findings_to_mend(answer.explanation) if answer else []
+        why = answer.explanation if answer else None
+        if why and why.skill and why.choice.is_against and self.request.value and not why.lead:
+            request = self.request.value.strip()
+            return of_missed_request(why.skill, why.choice.sentence, request, why.choice.rival)
         if not (answer and findings):
             return super().fixable()
         problems = self.state.problems

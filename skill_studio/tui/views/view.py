@@ -12,6 +12,7 @@ from skill_studio.present.lines import Hyperlink, to_action
 from skill_studio.tui.fixables import Fixable, of_selection
 from skill_studio.tui.state import AppState
 from skill_studio.tui.widgets.canvas import LinkClicked
+from skill_studio.tui.widgets.field import LabelledInput
 
 
 class View(Vertical):
@@ -50,6 +51,11 @@ class View(Vertical):
 
         With `None`, the view has no such cursor in use, and the tree makes the selection.
         """
+        return None
+
+    @property
+    def filter_field(self) -> LabelledInput | None:
+        """The view's own filter, while the filter's key is to go there and not to the tree."""
         return None
 
     def fixable(self) -> Fixable | None:
