@@ -40,11 +40,11 @@ def _of_miss(catalog: Catalog, skill: Skill, request: PastRequest, miss: Miss) -
     entry = request.entry(skill.name)
     if entry and not entry.text:
         sentences.append("It was listed by name only.")
-    if request.called:
-        sentences.append(f"The model called {short_name_list(request.called)}.")
+    if request.rivals:
+        sentences.append(f"The model called {short_name_list(request.rivals)}.")
     change = change_since(catalog, skill, request)
     message = " ".join(filter(None, (*sentences, change)))
-    found = passed_over(skill, message, request.text, next(iter(request.called), ""))
+    found = passed_over(skill, message, request.text, next(iter(request.rivals), ""))
     if change or request.when < catalog.world.now - RECENT_SECONDS:
         found = found._replace(severity=Severity.HINT)
     return found.without_secrets()
@@ -53,25 +53,27 @@ def _of_miss(catalog: Catalog, skill: Skill, request: PastRequest, miss: Miss) -
 def change_since(catalog: Catalog, skill: Skill, request: PastRequest) -> str:
     """A sentence on what has changed that bears on a miss; empty if nothing has."""
     then, now = request.entry(skill.name), catalog.entries.get(skill.id)
-    if now is None or not skill.state.is_listed:
-        return "It is not listed now."
+    if not skill.state.is_offered:
+        return "It is no longer offered."
+    # A skill on standby has no entry until it wakes.
+    text = now.text if now else catalog.rules.lister.whole_text(skill)
     if then and then.text and skill.path and modified(skill.path) > request.when:
         # Either may have been cut short, by the budget and not by an edit.
-        shorter, longer = sorted((one_line(then.text), one_line(now.text)), key=len)
+        shorter, longer = sorted((one_line(then.text), one_line(text)), key=len)
         is_cut = not shorter or (shorter.endswith("…") and longer.startswith(shorter[:-1]))
         if shorter != longer and not is_cut:
             return "Its description has changed since."
     settings = (file.path for file in catalog.survey.settings.files)
     # A skill that was typed gets room for a while, which is no remedy.
-    if then and not then.text and now.text and any(modified(at) > request.when for at in settings):
+    if then and not then.text and text and any(modified(at) > request.when for at in settings):
         return "It has its description now."
-    if request.called and not any(_is_listed(catalog, name) for name in request.called):
-        return f"{short_name_list(request.called)} is no longer offered."
+    if request.rivals and not any(_is_offered(catalog, name) for name in request.rivals):
+        return f"{short_name_list(request.rivals)} is no longer offered."
     return _told_since(catalog, skill, request.when)
 
 
-def _is_listed(catalog: Catalog, name: str) -> bool:
-    return any(each.state.is_listed for each in catalog.by_name.get(name, ()))
+def _is_offered(catalog: Catalog, name: str) -> bool:
+    return any(each.state.is_offered for each in catalog.by_name.get(name, ()))
 
 
 def _told_since(catalog: Catalog, skill: Skill, when: float) -> str:

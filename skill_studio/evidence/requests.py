@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from skill_studio.core.secrets import redact_text
@@ -49,6 +49,8 @@ class PastRequest(NamedTuple):
     """What the model had been told of by the end of its answer; `None` if the log does not say."""
     called: tuple[str, ...]
     """What the model called, up to the user's next request."""
+    rivals: tuple[str, ...]
+    """Of those, what it called before the user typed a skill."""
     refused: tuple[str, ...]
     """Its calls that did not run."""
     mentioned: tuple[str, ...]
@@ -117,6 +119,11 @@ class _Exchange:
     """The skills that the request itself ran, where the agent runs a name inside a sentence."""
     runs: list[LoggedRun] = field(default_factory=list)
     touched: list[str] = field(default_factory=list)
+
+    @property
+    def answer(self) -> list[LoggedRun]:
+        """The model's calls before the user's next message, which may be a typed skill."""
+        return list(takewhile(lambda run: run.caller is Caller.MODEL, self.runs))
 
     @property
     def typed_next(self) -> LoggedRun | None:
@@ -195,6 +202,7 @@ class _RequestReader:
             exchange.request,
             exchange.listed,
             called=_names(run for run in by_model if not run.failed),
+            rivals=_names(run for run in exchange.answer if not run.failed),
             refused=_names(run for run in by_model if run.failed),
             mentioned=tuple(dict.fromkeys(exchange.mentioned)),
             missed=(),
@@ -204,8 +212,7 @@ class _RequestReader:
         if not exchange.request.was_answered:
             return request
         typed = exchange.typed_next
-        tried = _names(exchange.runs[: exchange.runs.index(typed)] if typed else exchange.runs)
-        tried += request.mentioned
+        tried = (*_names(exchange.answer), *request.mentioned)
         signs = {}
         if typed:
             signs[typed.name] = MissSign.TYPED

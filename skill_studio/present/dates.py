@@ -29,16 +29,16 @@ def ago(when: float, now: float) -> str:
     return f"{days // _DAYS_A_MONTH} mo. ago"
 
 
-def recent_time(when: float, now: float) -> str:
-    """A day and a time, in at most 15 cells: the day by its name for a week."""
+def recent_time(when: float, now: float, *, is_brief: bool) -> str:
+    """When something happened, in at most 15 cells. For a week, the day goes by its name."""
     days = _day(now) - _day(when)
     local = time.localtime(when)
-    if days in (0, 1):
-        name = ago(when, now).capitalize()
-    elif 1 < days < _DAYS_A_WEEK:
-        name = time.strftime("%A", local)
-    else:
-        return time.strftime("%Y-%m-%d", local)
+    if not 0 <= days < _DAYS_A_WEEK:
+        is_short = is_brief and local.tm_year == time.localtime(now).tm_year
+        return time.strftime("%m-%d" if is_short else "%Y-%m-%d", local)
+    if is_brief:
+        return time.strftime("%a" if days else "%H:%M", local)
+    name = time.strftime("%A", local) if days > 1 else ago(when, now).capitalize()
     return f"{name:<9} {time.strftime('%H:%M', local)}"
 
 

@@ -63,7 +63,7 @@ PHRASES = {
     Cause.NOT_UTF8: "not saved as UTF-8",
     Cause.PLUGIN_STALE: "an old copy",
     Cause.VAGUE_DESCRIPTION: "a vague description",
-    Cause.PASSED_OVER: "missed a request",
+    Cause.PASSED_OVER: "passed over",
     Cause.ACCIDENTAL_PLACEHOLDER: "a $ gets replaced",
     Cause.CONFLICT_MARKERS: "conflict markers",
     Cause.UNFILLED_TEMPLATE: "template not filled",

@@ -31,12 +31,12 @@ def _outcomes(request: PastRequest) -> list[tuple[str, str, str, str]]:
     return outcomes + [("!", name, "called, but it did not run", "warn") for name in refused]
 
 
-def outcome_runs(request: PastRequest) -> list[Run]:
-    """What fired and what was missed, for one line."""
-    runs: list[Run] = [
-        (f"{sign} {one_line(name)}: {how}".removesuffix(": "), style)
-        for sign, name, how, style in _outcomes(request)
-    ]
+def outcome_runs(request: PastRequest, *, is_brief: bool = False) -> list[Run]:
+    """What fired and what was missed, for one line. A brief one leaves out plugins' names."""
+    runs: list[Run] = []
+    for sign, name, how, style in _outcomes(request):
+        shown = name.rpartition(":")[2] if is_brief else name
+        runs.append((f"{sign} {one_line(shown)}: {how}".removesuffix(": "), style))
     if runs:
         return joined(runs, "  ")
     return [("· no skill" if request.logged.was_answered else "· no answer is logged", "muted")]

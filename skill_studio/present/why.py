@@ -122,7 +122,7 @@ class _Page:
         lines += self._remarks("Today", [why.today])
         lines += self._next_steps()
         lines += self._remarks("In the agent's logs", [" ".join(_log_sentences(why))])
-        if why.last_miss and why.last_miss not in findings:
+        if why.last_miss and not any(found.request for found in findings):
             lines += self._request(why.last_miss)
         if is_whole:
             lines += self._remarks("What files cannot show", why.beyond_files)
@@ -214,7 +214,8 @@ class _Page:
         found, *others = group
         message, effect, advice = map(self._unsaid, (found.message, found.effect, found.advice))
         fresh = [found._replace(message=message, effect=effect, advice=advice), *others]
-        excerpt = self.excerpts[id(found)]
+        # A miss does not show that the description is at fault.
+        excerpt = None if found.request else self.excerpts[id(found)]
         command = self.answer.next_steps[0].command if found is self.why.lead else found.command
         offer = []
         if command and command not in found.advice:

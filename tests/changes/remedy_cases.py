@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import replace
+from datetime import UTC, datetime, timedelta
 
 from skill_studio.agents.registry import load_catalog, rule_set
 from skill_studio.diagnosis.rules.rule import lint_rules
@@ -9,12 +10,14 @@ from skill_studio.diagnosis.why.explanation import explain
 from skill_studio.engine.deep_search import with_deep_search
 from skill_studio.engine.survey import SurveyInputs
 from skill_studio.engine.workspace import load
+from skill_studio.services.misses import RecentLogs
 from skill_studio.services.unsynced import unsynced
 from skill_studio.sources.mcp.report import ServedSkill, ServerReport
 from tests.diagnosis import place_cases
 from tests.diagnosis.asking import lint
 from tests.diagnosis.place_cases import NAMED, RIGHT, SKILLS, in_plugin
 from tests.diagnosis.text_cases import text_of
+from tests.logs import date, exchange, typed, write_log
 from tests.machine import HEALTHY, skill_text
 
 CASES = {
@@ -164,6 +167,14 @@ def broken_marketplace(machine):
     machine.write("home/.claude/plugins/marketplaces/shop/.claude-plugin/marketplace.json", "{")
 
 
+@case("passed-over")
+def typed_afterwards(machine):
+    machine.skill("notes")
+    date(machine.cwd)
+    when = datetime.now(UTC) - timedelta(hours=1)
+    write_log(machine, *exchange("what is new"), typed("notes"), when=when.isoformat())
+
+
 def catalog_of(machine, name, flags):
     code, agent, _ = CASES[name]
     world = replace(machine.world, **flags)
@@ -176,5 +187,6 @@ def catalog_of(machine, name, flags):
 
 def findings_of(catalog, code):
     """The cause's findings as lint gives them, or else as `why` does."""
-    linted = [found for found in (*lint(catalog), *unsynced(catalog)) if found.code == code]
+    findings = (*lint(catalog), *unsynced(catalog), *RecentLogs().misses(catalog))
+    linted = [found for found in findings if found.code == code]
     return linted or [found for found, _ in explain(catalog, "notes").causes if found.code == code]

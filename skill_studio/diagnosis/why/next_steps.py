@@ -105,7 +105,7 @@ class Advisor:
     def _quietening(self, rival: str) -> Iterator[NextStep]:
         """The step that takes from the model the skill that it called instead."""
         skill = self.catalog.furthest(rival) if rival else None
-        if skill and skill.state.is_listed and has_own_switch(self.catalog, skill):
+        if skill and skill.state.is_offered and has_own_switch(self.catalog, skill):
             text = f"Switch off {skill.name}, which the model called in its place."
             yield NextStep(text, self._command("disable", _as_argument(skill)))
 

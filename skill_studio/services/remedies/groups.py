@@ -45,7 +45,7 @@ class FindingGroup:
     def rival(self) -> Skill | None:
         """The skill that the model called in its place, if that is still offered."""
         copies = self.catalog.by_name.get(self.lead.key, ())
-        return next((each for each in copies if each.state.is_listed), None)
+        return next((each for each in copies if each.state.is_offered), None)
 
     @cached_property
     def by_skill(self) -> list[tuple[Skill, list[Finding]]]:

@@ -58,12 +58,12 @@ class RequestFlows(Flows):
 
     async def mend(self, request: PastRequest, skill: Skill) -> str:
         """Offer the remedies for a miss. Gives the id of an action to go on with, if any."""
-        if skill.name in request.called:
+        if skill.name in request.called and not request.miss_of(skill.name):
             raise StudioError(f"The model did call {skill.name} for this request.")
         fixable = of_skill(self.state, skill)
-        if skill.state.is_listed or fixable is None:
+        if skill.state.is_listed or request.miss_of(skill.name) or fixable is None:
             about = f"You asked: {brief(request.text, _LONGEST_ABOUT)}"
-            fixable = of_missed_request(skill, about, request.text, next(iter(request.called), ""))
+            fixable = of_missed_request(skill, about, request.text, next(iter(request.rivals), ""))
         return await FixFlows(self.state).fix(fixable)
 
     async def pick_conversation(self) -> None:

@@ -56,6 +56,14 @@ def spread(left: Sequence[Run], right: Sequence[Run], width: int, *, is_name: bo
     return line(*start, with_text(last, fit(text_of(last), room)), *right, wraps=False)
 
 
+def fitted_line(runs: Sequence[Run], width: int) -> Line:
+    """A line of as many runs as fit, of which the last may be cut short."""
+    count = 1
+    while count < len(runs) and width_of(*runs[:count]) < width - 1:
+        count += 1
+    return spread(runs[:count], [], width)
+
+
 def ruled(given: Line, width: int) -> Line:
     """A heading with its rule drawn up to `width`, or cut to fit. Any other line is as it was."""
     if not given.is_heading:

@@ -49,7 +49,10 @@ def summary_lines(state: AppState, answer: WhyAnswer, width: int) -> list[Line]:
         # The key bar has the key too.
         return [line(healthy, *(key if why.concern or width_of(healthy, *key) <= width else ()))]
     found = findings[0] if findings else None
-    is_another = found is not None and (found is not why.lead or why.basis.is_outdated)
+    is_unsaid = found is not None and found.message not in why.headline
+    is_another = found is not None and (
+        found is not why.lead or (why.basis.is_outdated and is_unsaid)
+    )
     most = _MOST_ROWS // 2 if is_another else _MOST_ROWS
     lines = _signed(why.headline, *verdict_sign(why), width, most)
     if found is None:

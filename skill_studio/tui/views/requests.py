@@ -22,7 +22,7 @@ from skill_studio.tui.dialogs.request import RequestDialog
 from skill_studio.tui.hints import ENTER
 from skill_studio.tui.history_feed import HistoryFeed
 from skill_studio.tui.jobs import Job, in_action, in_job
-from skill_studio.tui.paint.layout import fitted, spread
+from skill_studio.tui.paint.layout import fitted_line, spread
 from skill_studio.tui.state import AppState
 from skill_studio.tui.views.conversations import Conversations
 from skill_studio.tui.views.view import View
@@ -177,25 +177,25 @@ class RequestsView(View):
         if len(shown) < len(found.requests):
             total = f"{len(shown):,} of {total}"
         missed = sum(each.is_surely_missed for each in shown)
-        whose = "all projects" if self._everywhere_feed else "this project"
         left = [(f" {total}", "bold"), (f", {missed:,} missed" if missed else "", "warn")]
+        whose = ("all projects  " if self._everywhere_feed else "", "muted")
         progress = ("live ", "ok") if found.is_whole else ("reading… ", "muted")
-        return [spread(left if self._found else [], [(f"{whose}  ", "muted"), progress], width)]
+        return [spread(left if self._found else [""], [whose, progress], width)]
 
     def _paint(self, row: _Row, width: int) -> Line:
-        request = row.request
-        when = f" {recent_time(request.when, self.state.world.now)}".ljust(_TIME_WIDTH)
-        outcome = outcome_runs(request)
-        if self._everywhere_feed:
-            outcome.append((f"  {request.conversation.project}", "muted"))
-        if width < _NARROW:
-            # The words are what the user remembers, so they get the whole first line.
-            if row.is_outcome:
-                return spread(["   ", *outcome], [(f" {one_line(when)} ", "muted")], width)
-            return line(" ", fitted(one_line(request.text), width - 1))
+        request, is_narrow = row.request, width < _NARROW
         if row.is_outcome:
-            return spread([" " * _TIME_WIDTH, *outcome], [], width)
-        return line((when, "muted"), fitted(one_line(request.text), width - _TIME_WIDTH))
+            indent = " " * (3 if is_narrow else _TIME_WIDTH)
+            runs = outcome_runs(request, is_brief=is_narrow)
+            if self._everywhere_feed:
+                runs.append((f"  {request.conversation.project}", "muted"))
+            return fitted_line([indent, *runs], width)
+        when = recent_time(request.when, self.state.world.now, is_brief=is_narrow)
+        if is_narrow:
+            return spread([" ", one_line(request.text)], [(f" {when} ", "muted")], width)
+        return fitted_line(
+            [(f" {when}".ljust(_TIME_WIDTH), "muted"), one_line(request.text)], width
+        )
 
     @on(Input.Submitted)
     def _leave_filter(self) -> None:
