@@ -4,6 +4,7 @@ import json
 import re
 from contextlib import contextmanager
 
+from tests.logs import exchange, listing, typed, write_log
 from tests.scripted_api import scripted_api
 
 OLD = "Drafts notes."
@@ -13,6 +14,12 @@ BETTER = "Drafts notes, a changelog or highlights."
 def write_tests(machine, name, should, should_not=()):
     tests = {"should_trigger": should, "should_not_trigger": list(should_not)}
     return machine.write(f"project/.claude/skills/{name}/evals/tests.json", tests)
+
+
+def log_misses(machine, *requests):
+    """Log these requests, the newest first, each followed by the user typing the skill."""
+    rows = [row for text in reversed(requests) for row in (*exchange(text), typed("notes"))]
+    write_log(machine, listing(f"- notes: {OLD}"), *rows)
 
 
 def order_for(body):

@@ -7,7 +7,15 @@ import pytest
 from skill_studio.cli import live
 from skill_studio.cli.commands import improve as command
 from tests.machine import skill_text
-from tests.rewriting import BETTER, OLD, order_for, rewrite_requests, rewriting_api, write_tests
+from tests.rewriting import (
+    BETTER,
+    OLD,
+    log_misses,
+    order_for,
+    rewrite_requests,
+    rewriting_api,
+    write_tests,
+)
 
 NOTES = "project/.claude/skills/notes/SKILL.md"
 TOKEN = "ghp_" + "a1B2c3D4e5F6" * 3
@@ -52,10 +60,8 @@ def types(monkeypatch):
 
 
 @pytest.fixture
-def missed(monkeypatch):
-    requests = [MISSED]
-    monkeypatch.setattr(command, "missed_requests", lambda catalog, skill: requests)
-    return requests
+def missed(machine):
+    log_misses(machine, MISSED)
 
 
 def description(machine):
@@ -267,8 +273,8 @@ def test_the_rewrite_and_the_report_hold_no_secret(machine, api, improve):
     assert TOKEN not in "".join(printed + rewrite_requests(api))
 
 
-def test_missed_requests_are_shown_and_then_used(machine, api, improve, missed, types):
-    missed += ["write the changelog", *(f"older {number}" for number in range(12))]
+def test_missed_requests_are_shown_and_then_used(machine, api, improve, types):
+    log_misses(machine, MISSED, "write the changelog", *(f"older {each}" for each in range(12)))
     types("y", "y")
     result = improve("--requests", "--dry-run", "--json")
     assert result.err.index(MISSED) < result.err.index("Send these to the model too?")

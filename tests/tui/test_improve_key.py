@@ -2,9 +2,8 @@ import json
 
 import pytest
 
-from skill_studio.tui.flows import improve
 from tests.machine import skill_text
-from tests.rewriting import BETTER, OLD, order_for, rewriting_api
+from tests.rewriting import BETTER, OLD, log_misses, order_for, rewriting_api
 from tests.tui.driving import press, screen_text, until
 
 MISSED = "list my [/bold] highlights"
@@ -59,8 +58,8 @@ def test_a_refused_rewrite_cannot_be_applied(drive, api, path):
 
 
 @pytest.mark.parametrize("key", ["enter", "n"])
-def test_missed_requests_are_shown_first(drive, api, monkeypatch, key):
-    monkeypatch.setattr(improve, "missed_requests", lambda catalog, skill: [MISSED])
+def test_missed_requests_are_shown_first(machine, drive, api, key):
+    log_misses(machine, MISSED)
 
     @drive()
     async def _(pilot, state):
