@@ -1,4 +1,4 @@
-"""A Messages API on loopback. A prompt says how to answer it, such as "[call notes]"."""
+"""A Messages and a chat API on loopback. A prompt says how to answer it: "[call notes]"."""
 
 import json
 import re
@@ -30,6 +30,10 @@ class ScriptedApi(ThreadingTCPServer):
         self.after_control = ""
         """An order that outranks every prompt but the control."""
         self.error_headers = {}
+        self.error = {}
+        """What an error's body says, in place of the usual."""
+        self.first_usage = {"input_tokens": 1}
+        self.last_usage = {"input_tokens": 1}
         self.refused_once = set()
         self.closing = threading.Event()
 
@@ -64,7 +68,11 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         if verb == "garbage":
             return self.wfile.write(b"event: message_start\ndata: {oops\n\n")
-        for event in _events(body, verb, argument):
+        if self.path.endswith("/chat/completions"):
+            for chunk in _chunks(body, verb, argument, self.server.last_usage):
+                self.wfile.write(f"data: {json.dumps(chunk)}\n\n".encode())
+            return None
+        for event in _events(body, verb, argument, self.server):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())
         return None
 
@@ -76,6 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         key = self.headers.get("authorization") or self.headers.get("x-api-key")
         error = {"type": "api_error", "message": f"Not for {str(key).split()[-1]} today"}
+        error |= self.server.error
         self.wfile.write(json.dumps({"type": "error", "error": error}).encode())
 
 
@@ -86,8 +95,31 @@ def order_in(text):
     return order.groups() if order else ("stop", "end_turn")
 
 
-def _events(body, verb, argument):
-    usage = {"input_tokens": 1, "output_tokens": 1}
+def _chunks(body, verb, argument, usage):
+    def chunk(delta, reason=None):
+        choice = {"index": 0, "delta": delta, "finish_reason": reason}
+        return {"object": "chat.completion.chunk", "model": body["model"], "choices": [choice]}
+
+    if verb == "overloaded":
+        yield {"error": {"message": "Overloaded"}}
+    yield chunk({"role": "assistant", "content": "Well."})
+    if verb == "cut":
+        return
+    reason = {"end_turn": "stop", "max_tokens": "length"}.get(argument, argument)
+    if verb == "call":
+        reason = "tool_calls"
+        tool = body["tools"][-1]["function"]
+        given = json.dumps({next(iter(tool["parameters"]["properties"])): argument})
+        for index, text in enumerate((given, '{"skill": "second"}')):
+            opening = {"name": tool["name"], "arguments": text[:5]}
+            yield chunk({"tool_calls": [{"index": index, "id": f"c{index}", "function": opening}]})
+            yield chunk({"tool_calls": [{"index": index, "function": {"arguments": text[5:]}}]})
+    yield chunk({}, reason)
+    yield {"choices": [], "usage": {"prompt_tokens": sum(usage.values())}}
+
+
+def _events(body, verb, argument, server):
+    usage = {**server.first_usage, "output_tokens": 1}
     message = {"id": "msg_1", "type": "message", "role": "assistant", "content": [], "usage": usage}
     yield {"type": "message_start", "message": {**message, "model": body["model"]}}
     if verb == "overloaded":
@@ -103,6 +135,7 @@ def _events(body, verb, argument):
         given = json.dumps({next(iter(tool["input_schema"]["properties"])): argument})
         block = {"type": "tool_use", "id": "toolu_1", "name": tool["name"], "input": {}}
         yield from _block(1, block, {"type": "input_json_delta", "partial_json": given})
+    usage = {**server.last_usage, "output_tokens": 1}
     yield {"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}
     yield {"type": "message_stop"}
 

@@ -36,7 +36,7 @@ def _count(text: str) -> int:
 _TITLE = "asking a real model"
 _FLAGS = [
     argument("--client", "PATH", "the agent's program (default: the one on PATH)"),
-    argument("--endpoint", "URL", "use the Messages API there, and not your agent"),
+    argument("--endpoint", "URL", "ask this server, and not your agent"),
     argument("--key-env", "NAME", "the variable with the endpoint's key (default: no key)"),
     argument("--runs", "N", "ask each request N times (default: 1)", type=_count),
     argument(

@@ -36,6 +36,8 @@ class Model(NamedTuple):
     name: str
     window: int
     characters_per_token: int
+    default_name: str = ""
+    """What the agent's requests name if the user chose no model; empty if they chose one."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -52,7 +52,8 @@ def report_lines(result: LiveResult, report: TriggerReport, columns: SideBySide)
         trials = result.suite_trials(suite)
         every += trials
         passed = sum(trial.passed for trial in trials)
-        lines += suite_heading_lines(result.catalog.world, suite, passed)
+        unjudged = sum(trial.result == "not_judged" for trial in trials)
+        lines += suite_heading_lines(result.catalog.world, suite, passed, unjudged=unjudged)
         if trials and not suite.skill.state.is_listed:
             lines += indented([line((one_line(trials[0].verdict.summary), "muted"))], INDENT)
         else:
@@ -96,23 +97,27 @@ def _each_trial(
 
 
 def _is_clear_pass(trial: Trial) -> bool:
-    return trial.passed and trial.verdict.fired in (0, trial.verdict.tally.runs)
+    tally = trial.verdict.tally
+    return trial.passed and not tally.unknown and trial.verdict.fired in (0, tally.runs)
 
 
 def _mark(trial: Trial) -> tuple[str, str]:
     label = one_line(trial.verdict.label)
     if trial.verdict.outcome is LiveOutcome.ERROR:
         return f"! {label}", "warn bold"
+    if trial.result == "not_judged":
+        return f"? {label}", "warn bold"
     if trial.passed:
         return f"✓ {label}", "ok"
     return f"✗ {label}", "bad bold"
 
 
 def _score(trials: Sequence[Trial]) -> str:
-    counts = Counter(trial.result for trial in trials)
+    counts: Counter[str] = Counter(trial.result for trial in trials)
     text = f"{counts['passed']:,} of {plural(len(trials), 'test')} passed"
-    if counts["errors"]:
-        text += f", {counts['missed']:,} missed, and {counts['errors']:,} got no answer"
+    others = {"not_judged": "could not be judged", "errors": "got no answer"}
+    if parts := [f"{counts[key]:,} {words}" for key, words in others.items() if counts[key]]:
+        text += f", {counts['missed']:,} missed, and {' and '.join(parts)}"
     return f"{text}."
 
 
@@ -120,10 +125,7 @@ def _descriptions(result: LiveResult, verdict: Verdict) -> dict[str, str]:
     """The loser's description and the winner's, by name, as the model saw them."""
     descriptions = {}
     for name in (verdict.skill.name, verdict.rival):
-        text = result.listed_text(name)
-        if text is None:
-            text = "(not in the listing that we know)"
-        descriptions[name] = text or "(listed by name only)"
+        descriptions[name] = result.listed_text(name) or "(listed by name only)"
     return descriptions
 
 
@@ -163,7 +165,7 @@ def report_record(result: LiveResult, report: TriggerReport) -> dict[str, object
             verdict = _verdict_fields(result, trial.verdict)
             tests.append(trigger_record(estimated) | {"passed": trial.passed} | verdict)
         skills.append(suite_record(suite, tests))
-    totals = {key: counts[key] for key in ("passed", "missed", "errors")}
+    totals = {key: counts[key] for key in ("passed", "missed", "not_judged", "errors")}
     return {"skills": skills, **totals, "note": _source_note(result), "live": _run_record(result)}
 
 
@@ -223,5 +225,6 @@ def _tally_record(tally: Tally) -> dict[str, object]:
         "chosen": tally.chosen or None,
         "calls": {name: count for name, count in tally.calls.most_common() if name},
         "none": tally.calls[""],
+        "unknown": dict(tally.unknown.most_common()),
         "errors": tally.errors,
     }

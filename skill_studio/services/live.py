@@ -15,12 +15,12 @@ from skill_studio.core.secrets import redact_text
 from skill_studio.core.skill import Skill
 from skill_studio.core.text import estimate_tokens, plural
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.chooser import Failure, Listed, ModelChoice, ModelText
+from skill_studio.engine.chooser import Failure, Listed, ModelText
 from skill_studio.sources.evals import Trigger, read_triggers
 from skill_studio.triggers.live.baseline import Baseline, BaselineComparison, compare, read_baseline
 from skill_studio.triggers.live.endpoint import Endpoint
 from skill_studio.triggers.live.installed import InstalledAgent
-from skill_studio.triggers.live.outcomes import Tally, Trial, Verdict, listed_name, unlisted_note
+from skill_studio.triggers.live.outcomes import Tally, Trial, Verdict, tally_of, unlisted_note
 from skill_studio.triggers.live.route import ModelRoute
 from skill_studio.triggers.live.run import LiveRun
 from skill_studio.triggers.live.sender import Sender
@@ -29,7 +29,7 @@ from skill_studio.triggers.suite import Suite, TriggerReport
 
 class LiveOptions(NamedTuple):
     endpoint: str | None = None
-    """The address of a Messages API. Without one, the installed agent is asked."""
+    """The address of a Messages or a chat API. Without one, the installed agent is asked."""
     key_variable: str | None = None
     model: str = ""
     """For the endpoint, in place of the agent's own."""
@@ -59,10 +59,7 @@ class LiveResult:
 
     def tally(self, prompt: str) -> Tally:
         replies = self.run.replies(prompt) if prompt in self.run.prompts else []
-        calls = [reply.called for reply in replies if isinstance(reply, ModelChoice)]
-        errors = tuple(reply.text for reply in replies if isinstance(reply, Failure))
-        names = (listed_name(self.catalog, called) or called for called in calls)
-        return Tally(prompt, Counter(names), errors)
+        return tally_of(self.catalog, prompt, replies)
 
     def verdict(self, skill: Skill, prompt: str) -> Verdict:
         if not skill.state.is_listed:
@@ -157,7 +154,7 @@ def prepare(
     store = AnswerStore(catalog.world)
     # Before and after a rewrite, the requests must differ in nothing but the description.
     route = route_for(catalog, options, Listed.OURS if rewrite_tokens else Listed.ITS_OWN)
-    sender = Sender(options.most_requests)
+    sender = Sender(options.most_requests, route.unseen_retries)
     run = LiveRun(
         catalog, route, store, sender, prompts, runs=options.runs, is_fresh=options.is_fresh
     )

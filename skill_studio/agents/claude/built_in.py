@@ -57,5 +57,7 @@ VOCABULARY = Vocabulary(
     sub_agents=frozenset(
         {"general-purpose", "claude", "Explore", "Plan", "statusline-setup", "claude-code-guide"}
     ),
-    models=frozenset({"inherit", "default", "opus", "opusplan", "sonnet", "haiku"}),
+    models=frozenset(
+        {"inherit", "default", "opus", "opusplan", "sonnet", "haiku", "fable", "best"}
+    ),
 )

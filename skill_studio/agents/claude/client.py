@@ -44,7 +44,8 @@ _TABLES = """
     skillOverrides enabledPlugins skillUsage projects plugins known_marketplaces
     extraKnownMarketplaces
 """
-_MODELS = r"(claude-)?([0-9]-){0,2}(opus|opusplan|sonnet|haiku|default)(-[0-9]{1,8}){0,3}(\[1m\])?"
+_ALIASES = "opus|opusplan|sonnet|haiku|fable|best|default"
+_MODELS = rf"(claude-)?([0-9]-){{0,2}}({_ALIASES})(-[0-9]{{1,8}}){{0,3}}(\[1m\])?"
 
 
 class ClaudeDriver(Driver):

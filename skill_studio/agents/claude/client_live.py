@@ -2,12 +2,15 @@
 
 import json
 import re
+import time
 from collections.abc import Iterable
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 from skill_studio.agents.claude import client_setup
 from skill_studio.agents.claude.client import STREAMING, start_flags, user_message
+from skill_studio.agents.claude.instructions import instructions
 from skill_studio.agents.claude.settings import without_project
 from skill_studio.core.secrets import is_secret_name
 from skill_studio.engine.catalog import Catalog
@@ -20,7 +23,9 @@ from skill_studio.engine.chooser import (
     ModelChoice,
     Reply,
     Start,
+    Usage,
     failure_for,
+    limit_reached,
     reply_without_call,
 )
 from skill_studio.sources import mirror
@@ -46,6 +51,8 @@ _PINS = {
     # It announces a retry with the server's delay. We stop it there, and count the retry as ours.
     "CLAUDE_CODE_MAX_RETRIES": "1",
     "CLAUDE_CODE_DISABLE_NONSTREAMING_FALLBACK": "1",
+    # Left alone, it takes a refused request to two older models.
+    "CLAUDE_CODE_NO_MODEL_FALLBACK": "1",
     **client_setup.QUIET,
     # A project's settings may name plugins to fetch, and its git config a monitor to run.
     "GIT_ALLOW_PROTOCOL": "none",
@@ -58,11 +65,12 @@ _PINS = {
 # The client would run a leading /command, and send the file that an @path names.
 _ACTED_ON = re.compile(r"\A\s*(?=/)|(?<![A-Za-z0-9])(?=@)")
 _ESCAPE = "\\\\"
-_SIGN_IN_ERRORS = ("authentication_failed", "billing_error")
 
 
 class ClaudeChooser(Chooser):
     own_tokens = 3_000
+    # After HTTP 400 it leaves out one new feature after another.
+    unseen_retries = 3
 
     def destination(self, catalog: Catalog) -> str:
         return _own_variables(catalog).get("ANTHROPIC_BASE_URL", "")
@@ -86,6 +94,9 @@ class ClaudeChooser(Chooser):
                 place = catalog.world.pretty(file.path)
                 notes.append(f"These are ignored in {place}: {', '.join(ignored)}.")
         return notes
+
+    def instructions(self, catalog: Catalog) -> list[str]:
+        return instructions(catalog.survey)
 
     def start(self, catalog: Catalog, scratch: Path, listed: Listed) -> Start:
         world = catalog.world
@@ -115,19 +126,35 @@ class ClaudeChooser(Chooser):
         texts = (f"<system-reminder>\n{listing}\n</system-reminder>", typed)
         return user_message([{"type": "text", "text": text} for text in texts])
 
-    def first_reply(self, lines: Iterable[bytes], *, is_plain: bool) -> Reply | None:
+    def first_reply(
+        self, lines: Iterable[bytes], usage: Usage | None, *, is_plain: bool
+    ) -> Reply | None:
         model = text = ""
+        limit_ends = None
+        has_streamed = False
+        call: Reply | None = None
         for line in lines:
             event, _, _ = parse_object(line)
+            if usage:
+                usage.note_event(as_dict(event.get("event")) or {"message": event.get("message")})
             if not event.get("error"):
                 named = as_dict(event.get("message")).get("model") or event.get("model")
                 model = as_text(named) or model
-            if event.get("type") == "assistant":
-                text += "".join(as_text(block.get("text")) for block in _blocks(event))
-            written = text or as_text(event.get("result"))
-            if reply := _reply_in(event, model, written if is_plain else None):
-                return reply
-        return None
+            match event:
+                case {"type": "stream_event"}:
+                    has_streamed = True
+                case {"type": "assistant"}:
+                    text += _text_in(event)
+                case {"rate_limit_info": {"status": "rejected", "resetsAt": int(end) | float(end)}}:
+                    limit_ends = end
+            written = (text or as_text(event.get("result"))) if is_plain else None
+            reply = _failure_in(event, limit_ends) or _reply_in(event, model, written)
+            if reply and usage and has_streamed and event.get("type") == "assistant":
+                # The true number of input tokens may come only with the end of the message.
+                call = call or reply
+            elif reply:
+                return call or reply
+        return call
 
 
 def _guards(catalog: Catalog, pins: dict[str, str]) -> dict[str, Any]:
@@ -176,13 +203,48 @@ def _spelling(variable: str, catalog: Catalog) -> str:
     return variable.upper() if catalog.world.platform == "win32" else variable
 
 
-def _reply_in(event: dict[str, Any], model: str, text: str | None) -> Reply | None:
+def _failure_in(event: dict[str, Any], limit_ends: float | None) -> Failure | None:
+    """The error that an event tells of. `limit_ends` is known once a usage limit was announced."""
     match event:
         case {"type": "system", "subtype": "api_retry"}:
-            return _failure(event, as_text(event.get("error")), event.get("error_status"))
-        case {"type": "assistant", "error": str(kind)} if kind in _SIGN_IN_ERRORS:
-            said = " ".join(as_text(block.get("text")) for block in _blocks(event))
-            return Failure(f"The client's sign-in was refused. {said}", ends_run=True)
+            wait = (as_number(event.get("retry_delay_ms")) or 0) / 1000
+            said = as_text(event.get("error"))
+            if isinstance(status := event.get("error_status"), int):
+                return _stopping_at_refusal(status, failure_for(status, said, wait))
+            return Failure(f"The client got no answer. {said}".strip(), may_retry=True, wait=wait)
+        case {"type": "system", "subtype": "model_fallback"}:
+            said = as_text(event.get("content"))
+            return Failure(f"The request was refused. {said}", ends_run=True, is_cut_short=True)
+        case {"type": "assistant", "error": "authentication_failed"}:
+            return Failure(f"The client's sign-in was refused. {_text_in(event)}", ends_run=True)
+        case {"type": "assistant", "error": "billing_error"}:
+            return limit_reached(_text_in(event), None)
+        case {"type": "result"} if event.get("is_error") or event.get("subtype") != "success":
+            return _last_failure(event, limit_ends)
+    return None
+
+
+def _last_failure(result: dict[str, Any], limit_ends: float | None) -> Failure:
+    """The error at which the client gave up. It announced no retry, so none is allowed."""
+    said = as_text(result.get("result"))
+    if limit_ends:
+        return limit_reached(said, max(limit_ends - time.time(), 0))
+    if isinstance(status := result.get("api_error_status"), int):
+        code = as_text(result.get("api_error"))
+        return _stopping_at_refusal(
+            status, failure_for(status, said, code=code, should_retry=False)
+        )
+    return Failure(f"The client got no answer. {said}".strip())
+
+
+def _stopping_at_refusal(status: int, failure: Failure) -> Failure:
+    """The failure, which ends the run if it is a refusal: each one costs unseen retries."""
+    is_refusal = status < HTTPStatus.INTERNAL_SERVER_ERROR and not failure.may_retry
+    return failure._replace(ends_run=failure.ends_run or is_refusal)
+
+
+def _reply_in(event: dict[str, Any], model: str, text: str | None) -> Reply | None:
+    match event:
         case {"type": "assistant"} if text is None:
             calls = [block for block in _blocks(event) if block.get("type") == "tool_use"]
             return _choice(calls[0], model) if calls else None
@@ -191,8 +253,6 @@ def _reply_in(event: dict[str, Any], model: str, text: str | None) -> Reply | No
         # Left alone, the client would ask the model to go on, up to three times.
         case {"type": "stream_event", "abandoned_blocks": _}:
             return BROKEN_OFF
-        case {"type": "result"} if event.get("is_error") or event.get("subtype") != "success":
-            return _failure(event, as_text(event.get("result")), event.get("api_error_status"))
         case {"type": "result"} if event.get("stop_reason", "end_turn") is None:
             return BROKEN_OFF
         case {"type": "result"}:
@@ -204,21 +264,16 @@ def _blocks(event: dict[str, Any]) -> list[dict[str, Any]]:
     return [as_dict(block) for block in as_list(as_dict(event.get("message")).get("content"))]
 
 
+def _text_in(event: dict[str, Any]) -> str:
+    return "".join(as_text(block.get("text")) for block in _blocks(event))
+
+
 def _choice(call: dict[str, Any], model: str) -> Reply:
     if call.get("name") != _TOOL:
         return ModelChoice("", model)
     if skill := as_text(as_dict(call.get("input")).get("skill")):
         return ModelChoice(skill, model)
     return Failure("The model's call names no skill.")
-
-
-def _failure(event: dict[str, Any], said: str, status: object) -> Failure:
-    delay = as_number(event.get("retry_delay_ms"))
-    wait = None if delay is None else delay / 1000
-    if isinstance(status, int):
-        return failure_for(status, said, wait)
-    text = f"The client got no answer. {said}".strip()
-    return Failure(text, may_retry=wait is not None, wait=wait)
 
 
 CHOOSER = ClaudeChooser()

@@ -7,7 +7,13 @@ from skill_studio.engine.ruleset import Model
 from skill_studio.sources.settings import Settings
 from skill_studio.sources.world import World
 
-FAMILIES = {"opus": "claude-opus-5-6", "sonnet": "claude-sonnet-5-6", "haiku": "claude-haiku-5-5"}
+FAMILIES = {
+    "opus": "claude-opus-5-6",
+    "sonnet": "claude-sonnet-5-6",
+    "haiku": "claude-haiku-5-5",
+    "fable": "claude-fable-5-2",
+}
+_SYNONYMS = {"opusplan": "sonnet", "best": "opus"}
 SMALL_WINDOW = 200_000
 LARGE_WINDOW = 1_000_000
 LARGE_MARK = "[1m]"
@@ -17,7 +23,7 @@ _PROVIDERS_HAIKU = "claude-haiku-4-5"
 _UP_TO_4_6 = re.compile(
     r"claude-(?:3|(?:opus|sonnet|haiku)-4(?:-[0-6](?![0-9])|-[0-9]{8}|(?!-[0-9])))"
 )
-_KNOWN = re.compile(r"claude-(?:opus|sonnet|haiku)-[45]")
+_KNOWN = re.compile(r"claude-(?:opus|sonnet|haiku|fable)-[45]")
 
 
 def chosen_name(world: World, settings: Settings) -> str:
@@ -41,9 +47,10 @@ def model_in_use(world: World, settings: Settings) -> Model:
     is_unknown = not is_older and not _KNOWN.search(name.lower())
     if (is_unknown and not is_marked) or is_on("DISABLE_COMPACT", world, settings):
         window = whole_number(variable("CLAUDE_CODE_MAX_CONTEXT_TOKENS", world, settings)) or window
+    default_name = "" if chosen_name(world, settings) else name
     if is_older:
-        return Model(name + LARGE_MARK if is_marked else name, window, 4)
-    return Model(name, window, 3)
+        return Model(name + LARGE_MARK if is_marked else name, window, 4, default_name)
+    return Model(name, window, 3, default_name)
 
 
 def whole_number(text: str) -> int:
@@ -62,7 +69,7 @@ def _resolved(world: World, settings: Settings) -> tuple[str, bool]:
     provider = provider_of(world, settings)
     chosen = chosen_name(world, settings) or _PROVIDER_DEFAULTS.get(provider, "opus" + LARGE_MARK)
     name, is_marked = _without_mark(chosen)
-    family = "sonnet" if name.lower() == "opusplan" else name.lower()
+    family = _SYNONYMS.get(name.lower(), name.lower())
     if family not in FAMILIES:
         return name, is_marked
     usual = _PROVIDERS_HAIKU if provider and family == "haiku" else FAMILIES[family]

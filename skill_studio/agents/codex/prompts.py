@@ -24,6 +24,7 @@ from skill_studio.engine.survey import ActivationState, Survey
 from skill_studio.sources.json_files import as_number, as_text
 from skill_studio.sources.world import World
 
+_DEFAULT_MODEL = "gpt-6.3-astra"
 _WINDOW = 272_000
 _PERCENT = 2
 _LARGEST_SET_BUDGET = 10_000
@@ -119,7 +120,9 @@ class CodexLister(FolderLister):
     def model(self, survey: Survey) -> Model:
         chosen = survey.world.model or as_text(survey.settings.value("model"))
         window = _positive(survey.settings.value("model_context_window")) or _WINDOW
-        return Model(chosen or "Codex's default model", window, _BYTES_PER_TOKEN)
+        if chosen:
+            return Model(chosen, window, _BYTES_PER_TOKEN)
+        return Model("Codex's default model", window, _BYTES_PER_TOKEN, _DEFAULT_MODEL)
 
     def longest_text(self, survey: Survey) -> int:
         return _LONGEST_TEXT

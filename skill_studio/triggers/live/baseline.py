@@ -55,10 +55,12 @@ def _estimate(path: Path, data: dict[str, Any]) -> Baseline:
     chosen = {}
     for suite in map(as_dict, as_list(data.get("skills"))):
         for test in map(as_dict, as_list(suite.get("tests"))):
+            if test.get("passed") is None:
+                continue
             has_fired = test.get("passed") == test.get("should_trigger")
             winner = suite.get("name") if has_fired else test.get("rival")
             chosen[as_text(test.get("prompt"))] = as_text(winner)
-    if not chosen:
+    if not any(as_dict(suite).get("tests") for suite in as_list(data.get("skills"))):
         raise UsageError(f"--baseline: {path} holds no result of test --json or --live --json.")
     return Baseline("", chosen)
 

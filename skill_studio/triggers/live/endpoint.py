@@ -1,19 +1,23 @@
 """Reaching a model at an address that the user names, with the listing as we would send it."""
 
-import ipaddress
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from functools import partial
 from importlib.util import find_spec
-from typing import Any
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, Any
 
 from skill_studio.core.errors import UsageError
+from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import redact_url
 from skill_studio.core.text import estimate_tokens
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.chooser import WRITER_ROLE
-from skill_studio.triggers.live import route
+from skill_studio.engine.chooser import BROKEN_OFF, WRITER_ROLE, Failure, Reply
+from skill_studio.triggers.live import addresses, route
+from skill_studio.triggers.live.cuts import cut_failure
+
+if TYPE_CHECKING:
+    from skill_studio.triggers.live.streams import Connection
 
 _ROLE = (
     "You are a coding agent. When a listed skill fits the user's request, load it with the "
@@ -21,6 +25,8 @@ _ROLE = (
 )
 # Room for a model that thinks before it chooses.
 _MAX_TOKENS = 4_096
+# Both formats need a name, which a server with one model ignores.
+_ANY_MODEL = "default"
 
 
 class Endpoint(route.ModelRoute):
@@ -32,38 +38,73 @@ class Endpoint(route.ModelRoute):
         env: Mapping[str, str],
         model: str = "",
     ) -> None:
-        self._url = _base_url(url)
+        self._url = addresses.checked(url)
         self._key = _key(key_variable, env)
-        if find_spec("anthropic") is None:
+        self._is_chat = self._url.endswith(addresses.CHAT_PATH)
+        self._is_local = addresses.is_local(self._url)
+        if find_spec("openai" if self._is_chat else "anthropic") is None:
             raise UsageError("An endpoint needs the extra. In your clone: pip install '.[live]'")
         # A mark such as [1m] is the client's own, and no part of the model's name.
-        self.model = (model or route.model_of(catalog)).partition("[")[0]
+        self.model = self._asked_for = (model or route.model_of(catalog)).partition("[")[0]
+        if self._is_local and not model:
+            self._leave_model_to_server(catalog)
         if not self.model:
             raise UsageError(f"{catalog.rules.title} has no model that we know. Name a --model.")
         self._tool = catalog.rules.runner.tool
-        self._shared = _shared_request(catalog, self.model)
+        self._listing = route.listing_of(catalog)
+        self._shared = _shared_request(catalog, self._asked_for)
         shared = json.dumps(self._shared, ensure_ascii=False)
         self.title = redact_url(self._url)
         self.identity = (self._url, shared)
         self.prefix_tokens = estimate_tokens(shared)
         if self._key:
             self.secrets = [self._key]
-        if self._key and _is_readable_on_the_way(self._url):
+        if self._key and self._url.startswith("http:") and not addresses.is_loopback(self._url):
             self.notes = ["The address is plain http, so the key travels unencrypted."]
+
+    def _leave_model_to_server(self, catalog: Catalog) -> None:
+        """Assume no model for a local server. One that takes a key may be a gateway to it."""
+        predicted = catalog.rules.lister.model(catalog.survey)
+        if not self.model or (predicted and predicted.default_name and not self._key):
+            self._asked_for = _ANY_MODEL
+        if self._asked_for == _ANY_MODEL or route.is_only_hosted(catalog, self.model):
+            self.model = route.SERVERS_OWN
 
     @contextmanager
     def _connected(self, is_plain: bool) -> Iterator[route.Ask]:
-        # The SDK takes a second to import, which a run from saved answers need not pay.
-        from skill_studio.triggers.live import messages_api
+        # An SDK takes a second to import, which a run from saved answers need not pay.
+        from skill_studio.triggers.live import streams
 
-        tool = None if is_plain else self._tool
-        request = self._plain_request if is_plain else self._request
-        with messages_api.connected(self._url, self._key) as client:
-            yield lambda prompt, tracker: messages_api.ask(client, request(prompt), tool, tracker)
+        def ask(prompt: str, tracker: ProgressTracker) -> Reply:
+            request = self._plain_request(prompt) if is_plain else self._request(prompt)
+            reading = connection.reading(None if is_plain else self._tool)
+            error = streams.read(partial(connection.start, request), reading, self, tracker)
+            sent = prompt if is_plain else f"{_ROLE}{self._listing}{prompt}"
+            cut = cut_failure(reading.usage.read, sent, is_local=self._is_local)
+            if reply := cut or reading.reply():
+                return reply
+            return self._with_advice(streams.failure_of(error)) if error else BROKEN_OFF
+
+        with closing(self._connection()) as connection:
+            yield ask
+
+    def _connection(self) -> "Connection":
+        if self._is_chat:
+            from skill_studio.triggers.live.chat_api import ChatConnection
+
+            return ChatConnection(self._url, self._key)
+        from skill_studio.triggers.live.messages_api import MessagesConnection
+
+        return MessagesConnection(self._url, self._key)
+
+    def _with_advice(self, failure: Failure) -> Failure:
+        if self.model == route.SERVERS_OWN and self._asked_for in failure.text:
+            return failure._replace(text=f"Name the server's model with --model. {failure.text}")
+        return failure
 
     def _plain_request(self, prompt: str) -> dict[str, Any]:
         return {
-            "model": self.model,
+            "model": self._asked_for,
             "max_tokens": _MAX_TOKENS,
             "system": WRITER_ROLE,
             "messages": [{"role": "user", "content": prompt}],
@@ -99,22 +140,6 @@ def _shared_request(catalog: Catalog, model: str) -> dict[str, Any]:
     }
 
 
-def _base_url(url: str) -> str:
-    """The address, checked. No message quotes it, since a mistaken one may hold a key."""
-    malformed = UsageError("The endpoint must be an address such as https://api.anthropic.com.")
-    try:
-        parts = urlsplit(url)
-        is_whole = bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        raise malformed from None
-    if parts.scheme not in ("http", "https") or not is_whole or not url.isprintable():
-        raise malformed
-    if "@" in parts.netloc or parts.query or parts.fragment:
-        raise UsageError("The endpoint may hold no password or query. Give a key with --key-env.")
-    path = parts.path.rstrip("/").removesuffix("/v1/messages").removesuffix("/v1")
-    return f"{parts.scheme}://{parts.netloc}{path}"
-
-
 def _key(variable: str | None, env: Mapping[str, str]) -> str:
     """The key in a variable. No message quotes the name, as people put the key itself there."""
     if variable is None:
@@ -125,13 +150,3 @@ def _key(variable: str | None, env: Mapping[str, str]) -> str:
     if not (key.isascii() and key.isprintable()):
         raise UsageError("The key's variable holds characters that no key has.")
     return key
-
-
-def _is_readable_on_the_way(url: str) -> bool:
-    parts = urlsplit(url)
-    if parts.scheme == "https" or parts.hostname == "localhost":
-        return False
-    try:
-        return not ipaddress.ip_address(parts.hostname or "").is_loopback
-    except ValueError:
-        return True

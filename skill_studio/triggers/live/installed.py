@@ -9,15 +9,18 @@ from skill_studio.core.progress import ProgressTracker
 from skill_studio.core.secrets import redact_url
 from skill_studio.core.text import estimate_tokens
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.chooser import Failure, Listed, Reply, Start, chooser_of
+from skill_studio.engine.chooser import Failure, Listed, Reply, Start, Usage, chooser_of
 from skill_studio.engine.driver import driver_of
 from skill_studio.evidence.client import find_client, search_path
 from skill_studio.sources.processes.leftovers import scratch_folder
 from skill_studio.sources.processes.run import Program, RunningProgram, TimedOut, started
-from skill_studio.triggers.live import route
+from skill_studio.triggers.live import addresses, route
+from skill_studio.triggers.live.cuts import cut_failure
 
 _TIDYING_SECONDS = 3
 _QUOTED_BYTES = 10_000
+# Of what the client adds to a request we know only the rough size, and count on the least.
+_CHARACTERS_PER_OWN_TOKEN = 3
 
 
 class InstalledAgent(route.ModelRoute):
@@ -45,6 +48,11 @@ class InstalledAgent(route.ModelRoute):
         self.identity = (str(self._program), destination, self.model, listing)
         if listed is Listed.OURS:
             self.identity = (*self.identity, listed.name)
+        self._has_own_server = bool(destination)
+        self._is_local = addresses.is_local(destination)
+        if self._is_local and route.is_only_hosted(catalog, self.model):
+            self.model, self.is_model_certain = route.SERVERS_OWN, True
+        self.unseen_retries = chooser.unseen_retries
         self.prefix_tokens = chooser.own_tokens + estimate_tokens(listing)
         self.notes = [*driver.hazards(catalog), *chooser.notes(catalog)]
         self.secrets = chooser.secrets(catalog)
@@ -62,20 +70,35 @@ class InstalledAgent(route.ModelRoute):
         listing = route.listing_of(self._catalog) if listed is Listed.OURS else ""
         given = self._chooser.message(prompt, listing).encode()
         seconds = route.PATIENCE_SECONDS
-        program = Program(command, world.cwd, env, seconds, given, tracker, ends_family=True)
+        program = Program(
+            command, world.cwd, env, seconds, given, tracker, lambda _: self.ended, ends_family=True
+        )
+        # The client's usual server refuses what is too long, and cuts nothing.
+        usage = Usage() if self._has_own_server else None
         try:
             with started(program) as client:
-                reply = self._first_reply(client, listed is Listed.NONE)
+                reply = self._first_reply(client, usage, listed is Listed.NONE)
         except OSError as error:
             return Failure(f"The client could not be started. {sentence(error)}", ends_run=True)
         except TimedOut:
             return Failure(f"The client gave no answer in {seconds:g} seconds.")
+        if usage and (cut := self._cut(usage, listed, prompt)):
+            return cut
         said = client.errors(_QUOTED_BYTES)
         return reply or Failure(f"The client ended without an answer. {said}".strip())
 
-    def _first_reply(self, client: RunningProgram, is_plain: bool) -> Reply | None:
+    def _cut(self, usage: Usage, listed: Listed, prompt: str) -> Failure | None:
+        sent = prompt
+        if listed is not Listed.NONE:
+            own = " " * self._chooser.own_tokens * _CHARACTERS_PER_OWN_TOKEN
+            sent += own + route.listing_of(self._catalog)
+        return cut_failure(usage.read, sent, is_local=self._is_local)
+
+    def _first_reply(
+        self, client: RunningProgram, usage: Usage | None, is_plain: bool
+    ) -> Reply | None:
         try:
-            reply = self._chooser.first_reply(client.lines(), is_plain=is_plain)
+            reply = self._chooser.first_reply(client.lines(), usage, is_plain=is_plain)
             if isinstance(reply, Failure) and reply.is_cut_short:
                 client.kill()
             return reply

@@ -7,9 +7,10 @@ from typing import NamedTuple, Protocol
 
 from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.core.skill import Tier
-from skill_studio.core.text import estimate_tokens
+from skill_studio.core.text import estimate_tokens, text_of
 from skill_studio.engine.catalog import Catalog
-from skill_studio.engine.chooser import Failure, ModelChoice, Reply
+from skill_studio.engine.chooser import Failure, ModelChoice, Reply, chooser_of
+from skill_studio.sources.reader import read_bytes
 from skill_studio.triggers.live.outcomes import listed_name
 from skill_studio.triggers.live.route import Ask, ModelRoute
 from skill_studio.triggers.live.sender import Sender
@@ -46,7 +47,7 @@ class LiveRun:
         self.runs = runs
         self._catalog = catalog
         self._store = store
-        self._identity = _digest(list(route.identity))
+        self._identity = _digest([*route.identity, *_instructions(catalog)])
         self._replies: dict[LiveQuestion, Reply] = {}
         self.prompts = list(dict.fromkeys(prompts)) if catalog.listing.entries else []
         self._due = []
@@ -152,6 +153,16 @@ class LiveRun:
 
 def _digest(parts: list[object]) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def _instructions(catalog: Catalog) -> list[str]:
+    """The texts that the agent adds to each request, any of which may sway its model."""
+    if chooser := chooser_of(catalog.rules.client):
+        return chooser.instructions(catalog)
+    cwd = catalog.world.cwd
+    name = catalog.rules.about.instructions_file
+    files = (read_bytes(folder / name) for folder in (cwd, *cwd.parents))
+    return [text_of(data) for data in files if isinstance(data, bytes)]
 
 
 def _control_name(catalog: Catalog) -> str:

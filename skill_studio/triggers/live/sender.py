@@ -14,18 +14,19 @@ from skill_studio.triggers.live.route import Ask
 AT_ONCE = 4
 MOST_RETRIES = 2
 FIRST_WAIT_SECONDS = 0.5
-LONGEST_WAIT_SECONDS = 120
 _POLL_SECONDS = 0.05
 _WINDING_DOWN_SECONDS = 1
 
 
 class Sender:
-    def __init__(self, most_requests: int) -> None:
-        self.most_requests = most_requests
+    def __init__(self, most_requests: int, unseen_retries: int = 0) -> None:
         self.requests = 0
         """The number of requests made so far, retries too."""
         self.stopped = ""
         """Why no more requests were made."""
+        self._most_requests = most_requests
+        self._unseen_retries = unseen_retries
+        self._under_way = 0
         self._lock = threading.Lock()
         self._resume_at = 0.0
 
@@ -89,11 +90,13 @@ class Sender:
             if not self._take_turn(tracker):
                 break
             reply = ask(prompt, tracker)
+            with self._lock:
+                self._under_way -= 1
+                if isinstance(reply, Failure) and reply.ends_run:
+                    self.stopped = self.stopped or reply.text
             if not isinstance(reply, Failure):
                 return reply
             failure = reply
-            if failure.ends_run:
-                self.stopped = failure.text
             if not failure.may_retry:
                 break
             if failure.wait is not None:
@@ -105,20 +108,23 @@ class Sender:
     def _pause(self, seconds: float) -> None:
         """Hold back all requests for a while, since they share one limit."""
         with self._lock:
-            if seconds > LONGEST_WAIT_SECONDS:
-                self.stopped = f"The server asks us to wait {seconds:,.0f} seconds. Try again then."
-            else:
-                self._resume_at = max(self._resume_at, time.monotonic() + seconds)
+            self._resume_at = max(self._resume_at, time.monotonic() + seconds)
 
     def _take_turn(self, tracker: ProgressTracker) -> bool:
         while True:
             tracker.check()
             with self._lock:
-                if self.requests >= self.most_requests and not self.stopped:
+                if self.requests >= self._most_requests and not self.stopped:
                     self.stopped = f"The limit of {plural(self.requests, 'request')} was reached."
                 if self.stopped:
                     return False
-                if time.monotonic() >= self._resume_at:
+                if time.monotonic() >= self._resume_at and self._has_room():
                     self.requests += 1
+                    self._under_way += 1
                     return True
             time.sleep(_POLL_SECONDS)
+
+    def _has_room(self) -> bool:
+        """Whether one more may go at once, if the limit is to hold when all are refused."""
+        at_worst = self.requests + 1 + (self._under_way + 1) * self._unseen_retries
+        return not self._under_way or at_worst <= self._most_requests

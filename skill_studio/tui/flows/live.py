@@ -85,7 +85,7 @@ class LiveFlows(Flows):
 
         url, variable, model = self.state.live_endpoint or ("", "", "")
         questions = [
-            Question("Endpoint", url, "the address of a Messages API"),
+            Question("Endpoint", url, "a Messages API, or …/chat/completions"),
             Question("Key variable", variable, "its name, if a key is needed"),
             Question("Model", model, "the agent's own"),
         ]

@@ -50,6 +50,17 @@ def endpoint(machine, api):
 
 
 @pytest.fixture
+def chat(machine, api):
+    flags = ["--endpoint", f"{api.url}/v1/chat/completions"]
+    return Asker(machine, flags, lambda: len(api.requests))
+
+
+@pytest.fixture(params=["endpoint", "chat"])
+def server(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
 def starts(machine):
     folder = machine.root / "starts"
     folder.mkdir()
@@ -68,6 +79,6 @@ def agent(machine, starts):
     return Asker(machine, [], lambda: len(starts()))
 
 
-@pytest.fixture(params=["endpoint", "agent"])
+@pytest.fixture(params=["endpoint", "chat", "agent"])
 def either(request):
     return request.getfixturevalue(request.param)

@@ -24,7 +24,10 @@ def main():
     say(type="system", subtype="init", model="claude-fake")
     if "--tools=" in sys.argv:
         say(type="assistant", message={"content": [{"type": "text", "text": "Well."}]})
-    if called := re.search(r"Use the (\S+) skill now|\[call (\S+)\]", prompt):
+    if "[events]" in prompt:
+        for event in json.loads(os.environ["EVENTS"]):
+            say(**event)
+    elif called := re.search(r"Use the (\S+) skill now|\[call (\S+)\]", prompt):
         call = {"type": "tool_use", "name": "Skill", "input": {"skill": called[1] or called[2]}}
         say(type="assistant", message={"content": [call]})
     elif status := re.search(r"\[status (\d+)\]", prompt):

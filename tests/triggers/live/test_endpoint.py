@@ -14,10 +14,10 @@ KEY = "plainword"
 
 
 @pytest.fixture
-def keyed(endpoint):
-    endpoint.machine.env["MY_KEY"] = KEY
-    endpoint.flags += ["--key-env", "MY_KEY"]
-    return endpoint
+def keyed(server):
+    server.machine.env["MY_KEY"] = KEY
+    server.flags += ["--key-env", "MY_KEY"]
+    return server
 
 
 @pytest.fixture
@@ -27,8 +27,9 @@ def elsewhere():
 
 
 @pytest.mark.parametrize("has_key", [True, False])
-def test_only_the_named_key_is_sent(request, api, elsewhere, monkeypatch, machine, has_key):
-    asker = request.getfixturevalue("keyed" if has_key else "endpoint")
+def test_only_the_named_key_is_sent(keyed, api, elsewhere, monkeypatch, machine, has_key):
+    if not has_key:
+        del keyed.flags[2:]
     netrc = machine.write("home/.netrc", "machine 127.0.0.1 login stray password stray")
     found = {
         "ANTHROPIC_API_KEY": "stray",
@@ -36,6 +37,9 @@ def test_only_the_named_key_is_sent(request, api, elsewhere, monkeypatch, machin
         "ANTHROPIC_PROFILE": "stray",
         "ANTHROPIC_CUSTOM_HEADERS": "X-Gateway: stray\nAuthorization: stray",
         "ANTHROPIC_BASE_URL": elsewhere.url,
+        **{f"OPENAI_{name}": "stray" for name in ("API_KEY", "ADMIN_KEY", "ORG_ID", "PROJECT_ID")},
+        "OPENAI_CUSTOM_HEADERS": "X-Gateway: stray\nAuthorization: stray",
+        "OPENAI_BASE_URL": elsewhere.url,
         "http_proxy": elsewhere.url,
         "no_proxy": "",
         "NETRC": str(netrc),
@@ -44,7 +48,7 @@ def test_only_the_named_key_is_sent(request, api, elsewhere, monkeypatch, machin
         monkeypatch.setenv(name, value)
     machine.env.update(found)
     machine.write("project/.claude/settings.json", {"env": found})
-    assert asker.outcomes(["[call notes]"]) == ["fired"]
+    assert keyed.outcomes(["[call notes]"]) == ["fired"]
     for headers, _ in api.requests:
         assert "stray" not in json.dumps(headers)
         assert headers.get("authorization") == (f"Bearer {KEY}" if has_key else None)
@@ -92,14 +96,14 @@ def test_a_long_wait_ends_the_run(endpoint, api, wait):
 
 
 @pytest.mark.parametrize("prompt", ["[overloaded]", "[stop refusal]", "[status 200]"])
-def test_replies_without_a_choice(endpoint, prompt):
-    assert endpoint.outcomes([prompt]) == ["error"]
+def test_replies_without_a_choice(server, prompt):
+    assert server.outcomes([prompt]) == ["error"]
 
 
-def test_a_slow_server(endpoint, api, monkeypatch):
+def test_a_slow_server(server, api, monkeypatch):
     monkeypatch.setattr(route, "PATIENCE_SECONDS", 0.2)
     api.always = "[hang]"
-    assert "in time" in endpoint.tests(["x"]).err
+    assert "in time" in server.tests(["x"]).err
 
 
 def test_requests_differ_only_after_the_cached_listing(endpoint, api):

@@ -182,5 +182,44 @@ def test_nothing_is_imported_without_the_flag(machine, words):
     )
     modules = done.stdout.decode().splitlines()[-1].split()
     assert "skill_studio.cli.live" in modules
-    ours = {"anthropic", "httpx2", "skill_studio.triggers.live", "skill_studio.engine.chooser"}
+    ours = {"anthropic", "openai", "httpx2"}
+    ours |= {"skill_studio.triggers.live", "skill_studio.engine.chooser"}
     assert ours.isdisjoint(modules)
+
+
+@pytest.mark.parametrize("called", ["note", "weekly"])
+def test_the_control_must_call_the_skill_that_it_names(server, api, called):
+    api.always = f"[call {called}]"
+    result = server.tests(FOUR[:1])
+    assert f'called "{called}" for the control' in result.err
+    assert (result.code, server.count()) == (1, 1)
+
+
+def test_an_invented_name_is_no_rival_and_passes_nothing(either):
+    result = either.tests(["a [call release]"], should_not=["b [call note]"])
+    for test in result.json["skills"][0]["tests"]:
+        assert (test["outcome"], test["rival"], test["passed"]) == ("unknown", None, False)
+    assert [result.json[key] for key in ("passed", "missed", "not_judged")] == [0, 1, 1]
+    matched = either.run("match", "a [call release]", "--json").json
+    assert (matched["outcome"], matched["chosen"]) == ("unknown", None)
+    [prompt] = matched["live"]["prompts"]
+    assert (prompt["calls"], prompt["unknown"]) == ({}, {"release": 1})
+
+
+def test_a_skill_that_is_not_listed_is_no_rival(endpoint):
+    endpoint.machine.skill("weekly", "description: Weekly.\ndisable-model-invocation: true")
+    assert endpoint.outcomes(["[call weekly]"]) == ["unknown"]
+
+
+def test_a_test_that_was_not_asked_has_not_passed(endpoint):
+    endpoint.machine.skill("notes", "description: Notes.\npaths: '*.py'")
+    result = endpoint.tests([], should_not=["bake bread"])
+    assert (result.code, result.json["passed"], result.json["not_judged"]) == (1, 0, 1)
+    assert "1 could not be judged" in endpoint.run("test").out
+
+
+def test_a_baseline_leaves_out_what_the_estimate_could_not_judge(endpoint):
+    tests = [{"prompt": FOUR[0], "should_trigger": True, "passed": None, "rival": None}]
+    endpoint.machine.write("project/old.json", {"skills": [{"name": "notes", "tests": tests}]})
+    baseline = endpoint.tests(FOUR[:1], "--baseline", "old.json").json["live"]["baseline"]
+    assert (baseline["compared"], baseline["skills"]) == (0, [])
