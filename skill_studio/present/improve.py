@@ -98,7 +98,7 @@ def _moved(retrial: Retrial, mark: str, style: str) -> Line:
     if not trigger.should_trigger:
         said.append("should not trigger")
     elif retrial.is_lost and retrial.after:
-        said.append(f"now goes to {retrial.after.verdict.rival or 'no skill'}")
+        said.append(f"now goes to {retrial.after.verdict.rival or 'no listed skill'}")
     note = f"  ({one_line(', '.join(said))})" if said else ""
     return line((f"{mark:10}", style), one_line(trigger.prompt), (note, "muted"), hang=10)
 

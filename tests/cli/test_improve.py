@@ -143,6 +143,15 @@ def test_a_request_that_its_rival_missed_too_may_not_be_taken(machine, refused):
     assert refused()["lost"] == ["give me the highlights"]
 
 
+def test_a_pass_that_turns_into_an_invented_name_is_lost(api, refused):
+    def inventing(body):
+        text = json.dumps(body)
+        return "[call bug-fixer]" if BETTER in text and "fix the bug" in text else order_for(body)
+
+    api.order_for = inventing
+    assert refused()["lost"] == ["fix the bug"]
+
+
 def test_held_out_tests_stay_out_of_the_rewrite_and_may_not_get_worse(machine, api, refused):
     should = ["a changelog", "b changelog", "c digest", "d Drafts", "e Drafts", "f notes"]
     write_tests(machine, "notes", should)

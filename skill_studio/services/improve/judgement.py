@@ -27,11 +27,11 @@ class Retrial(NamedTuple):
 
     @property
     def is_gained(self) -> bool:
-        return self.before.result == "missed" and self.after is not None and self.after.passed
+        return not self.before.passed and self.after is not None and self.after.passed
 
     @property
     def is_lost(self) -> bool:
-        if self.after is None or self.after.result != "missed":
+        if self.after is None or self.after.result in ("passed", "errors"):
             return False
         return self.before.passed or self.is_taken
 
