@@ -22,6 +22,7 @@ PICTURES = {
         ("overview", "why", "fix", "preview", "editor", "duplicates", "pools", "budget"),
         "studio-dark",
     ),
+    "requests": "studio-dark",
     "agents": "studio-dark",
     "trace": "studio-dark",
     "preview-chinese": "studio-light",

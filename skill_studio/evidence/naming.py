@@ -29,7 +29,7 @@ _NOT_ASKED_BEFORE = re.compile(
 )
 
 
-class Naming:
+class NameFinder:
     """Finds names in requests. A name that is also a plain word must be marked as a skill's."""
 
     def __init__(self, names: Mapping[str, str]) -> None:

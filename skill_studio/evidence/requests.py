@@ -12,7 +12,7 @@ from skill_studio.core.skill import Skill
 from skill_studio.core.steps import Caller
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.per_catalog import per_catalog
-from skill_studio.evidence.naming import Naming
+from skill_studio.evidence.naming import NameFinder
 from skill_studio.evidence.past_conversation import PastConversation, minute, runnable_by_name
 from skill_studio.sources.logs.log import (
     MOST_REQUESTS,
@@ -142,7 +142,7 @@ class _RequestReader:
 
     def __init__(self, skills: Mapping[str, Skill]) -> None:
         self._skills = skills
-        self._naming = Naming({written: skill.name for written, skill in skills.items()})
+        self._naming = NameFinder({written: skill.name for written, skill in skills.items()})
         self._entries: dict[str, _Entries] = {}
 
     def newest(self, conversations: Iterable[PastConversation]) -> list[PastRequest]:

@@ -25,7 +25,7 @@ _LITTLE_ROOM = 200
 def missed_lines(rewriter: Rewriter) -> list[Line]:
     """The user's own requests, whole, for them to read before any is sent."""
     count = plural(len(rewriter.missed), "request")
-    lead = line(f"The model passed over {rewriter.target.skill.name} for {count} of yours:")
+    lead = line(f"{rewriter.target.skill.name} missed {count} of yours:")
     return [lead, *(line("  - ", one_line(request), hang=4) for request in rewriter.missed)]
 
 
@@ -34,15 +34,10 @@ def cautions(rewriter: Rewriter) -> Iterator[str]:
     target = rewriter.target
     if not any(case.kind is CaseKind.RIVAL for case in rewriter.cases):
         yield "No other skill has trigger tests, so nothing will show if it takes their requests."
-    if target.catalog.listing.cut_count:
-        yield (
-            "The listing is over its budget, so a longer or shorter description may cost some "
-            "skill its own, and is then refused. To make room first: skill-studio fit"
-        )
-    elif target.room < min(_LITTLE_ROOM, target.longest):
+    if target.room < min(_LITTLE_ROOM, target.longest):
         yield (
             f"The budget has room for a description of about {target.room:,} characters. "
-            "A longer one may be refused: skill-studio fit makes room."
+            "A longer one may cost another skill its own: skill-studio fit makes room."
         )
 
 

@@ -4,9 +4,10 @@ import threading
 from collections.abc import Iterable
 from pathlib import Path
 
+from skill_studio.core.secrets import redact_text
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.misses import last_misses
+from skill_studio.diagnosis.misses import last_misses, passed_over
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.past_conversation import (
     PastConversation,
@@ -73,6 +74,11 @@ def missed_requests(catalog: Catalog, skill: Skill) -> list[str]:
     """The text of the latest requests that a skill missed, newest first and without secrets."""
     requests = requests_in(catalog, RecentLogs().conversations(catalog))
     return list(dict.fromkeys(each.text for each in requests if each.miss_of(skill.name)))
+
+
+def finding_for_request(skill: Skill, message: str, request: str, rival: str) -> Finding:
+    """The finding for a request that the user says should have reached a skill."""
+    return passed_over(skill, message, redact_text(request), rival)
 
 
 def candidates_for(catalog: Catalog, request: PastRequest) -> list[Skill]:

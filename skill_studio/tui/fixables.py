@@ -57,9 +57,9 @@ def of_missed_file(skill: Skill, file: str) -> Fixable:
 
 def of_missed_request(skill: Skill, about: str, request: str, rival: str) -> Fixable:
     """A listed skill that a request does not reach. `rival` is what it reaches."""
-    from skill_studio.diagnosis.misses import passed_over
+    from skill_studio.services.misses import finding_for_request
 
-    return of_findings(skill.name, [passed_over(skill, about, request, rival)])
+    return of_findings(skill.name, [finding_for_request(skill, about, request, rival)])
 
 
 def of_skill(state: AppState, skill: Skill) -> Fixable | None:

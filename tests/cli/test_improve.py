@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import time
 
 import pytest
 
@@ -188,16 +189,28 @@ def test_a_request_with_no_answer_refuses_it(api, refused, step, rewrites):
     assert len(rewrite_requests(api)) == rewrites
 
 
-def test_no_skill_may_lose_its_description_to_the_budget(machine, api, refused):
+def test_an_unused_skill_that_loses_its_description_is_named(machine, improve):
+    machine.skill("spare", "description: " + "Tunes engines. " * 9, tier="project")
+    used = {
+        name: {"usageCount": 9, "lastUsedAt": time.time() * 1000} for name in ("notes", "weekly")
+    }
+    machine.write("home/.claude.json", {"skillUsage": used})
+    result = improve("--yes", "--json", "--budget", machine.catalog().listing.used + 5)
+    assert description(machine) == BETTER
+    assert "The budget then cuts the description of" in result.json["warnings"][0]
+
+
+def test_no_skill_in_use_may_lose_its_description_to_the_budget(machine, api, refused):
+    used = {each.name: {"usageCount": 1, "lastUsedAt": 1} for each in machine.catalog().skills}
+    machine.write("home/.claude.json", {"skillUsage": used})
     record = refused("--budget", machine.catalog().listing.used + 5)
     assert "the budget would cut" in record["refused"]
     assert record["passed"]["after"] is None
     assert len(api.requests) == 6
 
 
-@pytest.mark.parametrize(("spare", "said"), [(5, "about 18 characters"), (-5, "over its budget")])
-def test_a_tight_budget_is_named_before_anything_is_sent(machine, improve, spare, said):
-    assert said in improve("--budget", machine.catalog().listing.used + spare).err
+def test_a_tight_budget_is_named_before_anything_is_sent(machine, improve):
+    assert "about 18 characters" in improve("--budget", machine.catalog().listing.used + 5).err
 
 
 @pytest.mark.parametrize("agent", ["claude", "opencode"])

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from skill_studio.evidence.naming import Naming
+from skill_studio.evidence.naming import NameFinder
 from tests.logs import date, exchange, listing, replied, said, tool, typed, write_log
 from tests.machine import HEALTHY, skill_text
 
@@ -105,7 +105,7 @@ def test_a_resumed_conversation_counts_a_request_once(machine):
     ],
 )
 def test_a_plain_word_names_a_skill_only_when_it_is_marked(text, names):
-    naming = Naming({name: name for name in ("notes", "release-notes", "周报")})
+    naming = NameFinder({name: name for name in ("notes", "release-notes", "周报")})
     assert list(naming.asked_for(text)) == names
 
 

@@ -10,7 +10,7 @@ API = at("gen-api")
 SCENES = {
     "overview": [],
     "overview-unused": ["tab"],
-    "fix": ["f", "4"],
+    "fix": ["down", "f", "4"],
     "fix-duplicate": ["6", "f"],
     "fix-pattern": [*at("db-migration"), "enter", "up", "'db/migrations/001.sql", "enter", "f"],
     "plugin": [*at("flaky-tests"), "left"],

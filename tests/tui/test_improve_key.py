@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from tests.logs import exchange, write_log
 from tests.machine import skill_text
 from tests.rewriting import BETTER, OLD, log_misses, order_for, rewriting_api
 from tests.tui.driving import press, screen_text, until
@@ -113,3 +114,14 @@ def test_the_editor_keeps_a_change_that_came_meanwhile(drive, api, path):
         await press(pilot, "enter")
         await shows(pilot, "has changed meanwhile")
         assert text.text == theirs
+
+
+def test_a_request_that_the_user_points_at_is_learnt_from(machine, drive, api):
+    write_log(machine, *exchange(MISSED))
+
+    @drive(view="requests")
+    async def _(pilot, state):
+        await press(pilot, "f", "'notes", "enter", "enter")
+        text = screen_text(pilot.app)
+        assert "Send these to the model too?" in text and "notes missed 1 request" in text
+        assert not api.requests

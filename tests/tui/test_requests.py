@@ -71,7 +71,7 @@ def test_the_user_says_which_skill_a_request_was_meant_for(machine, drive):
     @drive(view="requests")
     async def _(pilot, state):
         await press(pilot, "f", "'notes", "enter")
-        assert "Fix notes" in screen_text(pilot.app) and state.selected.name == "notes"
+        assert "Fix notes" in screen_text(pilot.app)
         await press(pilot, "2", "enter")
         assert ASKED in (machine.cwd / "CLAUDE.md").read_text("utf-8")
 

@@ -40,6 +40,8 @@ def test_wide(matches, scene):
         "preview",
         "why-blocked",
         "why-then",
+        "requests",
+        "request",
         "budget",
         "budget-by-plugin",
         "fit",

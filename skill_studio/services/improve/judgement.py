@@ -8,6 +8,7 @@ from skill_studio.core.skill import Skill
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.listing_diff import lost_to_budget
+from skill_studio.evidence.counts import keeps_counts, use_of
 from skill_studio.services.improve.cases import CaseKind, RewriteCase
 from skill_studio.triggers.live.outcomes import Trial, Verdict
 
@@ -84,7 +85,13 @@ def unanswered(trials: Sequence[Trial]) -> str:
 
 def budget_objection(before: Catalog, after: Catalog, skill: Skill) -> str:
     """Why the listing cannot take the new description; empty if it can."""
-    if losers := lost_to_budget(before, after):
+    # Where the budget is full, any other length moves some unused skill in or out.
+    losers = [
+        each
+        for each in lost_to_budget(before, after)
+        if each.id == skill.id or not keeps_counts(before) or use_of(before, each).times
+    ]
+    if losers:
         names = short_name_list([each.name for each in losers])
         return (
             f"With it, the budget would cut the description of {names}. "

@@ -7,9 +7,11 @@ from functools import cached_property
 
 from skill_studio.changes.plan import Plan
 from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import short_name_list
 from skill_studio.core.progress import Cancelled, ProgressTracker
 from skill_studio.core.text import estimate_tokens
 from skill_studio.engine.catalog import Catalog
+from skill_studio.engine.listing_diff import lost_to_budget
 from skill_studio.services import live
 from skill_studio.services.improve import judgement
 from skill_studio.services.improve.cases import (
@@ -46,7 +48,12 @@ class Improvement:
     @property
     def plan(self) -> Plan:
         """The change. With a `refusal`, it is only for showing."""
-        return self.target.plan(self.description)
+        plan = self.target.plan(self.description)
+        losers = lost_to_budget(self.target.catalog, self.after) if self.after else []
+        if self.refusal or not losers:
+            return plan
+        names = short_name_list([each.name for each in losers])
+        return plan.with_remarks(warnings=[f"The budget then cuts the description of {names}."])
 
 
 class Rewriter:
@@ -141,5 +148,4 @@ class Rewriter:
             trials,
             {skill.name: whole_text(skill) for skill in near[:_MOST_DESCRIPTIONS]},
             max(target.room, min(SHORTEST_USEFUL, target.longest)),
-            is_over_budget=bool(catalog.listing.cut_count),
         )

@@ -1,6 +1,7 @@
 """Mending a problem, dismissing it, and making room in the budget."""
 
 from skill_studio.core.errors import StudioError
+from skill_studio.diagnosis.finding import Finding
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.fit import nothing_to_do
 from skill_studio.services.fit import Proposer, prepare
@@ -43,6 +44,8 @@ class FixFlows(Flows):
             await self.dismiss(fixable.problem)
             return ""
         match chosen.step:
+            case RunAction("improve") if fixable.finding:
+                await self._improve(fixable.finding)
             case RunAction(action_id):
                 return action_id
             case OpenEditor() as place:
@@ -55,6 +58,13 @@ class FixFlows(Flows):
                 if chosen.then:
                     await EditFlows(self.state).edit_at(chosen.then)
         return ""
+
+    async def _improve(self, found: Finding) -> None:
+        # Only this choice needs the ways to reach a model.
+        from skill_studio.tui.flows.improve import ImproveFlows
+
+        skill = self.catalog.by_id.get(found.skill_id) or self.one_skill()
+        await ImproveFlows(self.state).improve(skill, found.request)
 
     def _shown_remedies(self, fixable: Fixable) -> list[ShownRemedy]:
         catalog = self._real_catalog()

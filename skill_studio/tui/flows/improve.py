@@ -35,16 +35,25 @@ class _MissedDialog(TextDialog):
 
 class ImproveFlows(Flows):
     async def do_improve(self) -> None:
-        if result := await self.accepted(self.one_skill()):
+        await self.improve(self.one_skill())
+
+    async def improve(self, skill: Skill, request: str = "") -> None:
+        if result := await self.accepted(skill, request=request):
             await apply_agreed(self.state, result.plan)
 
-    async def accepted(self, chosen: Skill, draft: bytes | None = None) -> Improvement | None:
-        """A better description that the user has agreed to. `draft` is the editor's text."""
+    async def accepted(
+        self, chosen: Skill, draft: bytes | None = None, request: str = ""
+    ) -> Improvement | None:
+        """A better description that the user has agreed to.
+
+        `draft` is the editor's text, and `request` one that the user says it should have reached.
+        """
         catalog = await in_job(self.state.without_trials)
         skill = catalog.by_id.get(chosen.id)
         if skill is None:
             raise StudioError(f"{chosen.name} is not among this project's skills.")
-        rewriter = await self._agreed_rewriter(await in_job(RewriteTarget, catalog, skill, draft))
+        target = await in_job(RewriteTarget, catalog, skill, draft)
+        rewriter = await self._agreed_rewriter(target, request)
         if rewriter is None:
             return None
         title = rewriter.target.title
@@ -65,10 +74,10 @@ class ImproveFlows(Flows):
             return None
         return result if await TextDialog(title, lines, "apply").ask() else None
 
-    async def _agreed_rewriter(self, target: RewriteTarget) -> Rewriter | None:
+    async def _agreed_rewriter(self, target: RewriteTarget, request: str) -> Rewriter | None:
         """The rewrite, with the missed requests only if the user has just read them and agreed."""
         missed = await in_job(missed_requests, target.catalog, target.skill)
-        rewriter = await in_job(Rewriter, target, missed)
+        rewriter = await in_job(Rewriter, target, [request, *missed])
         if not rewriter.missed:
             return rewriter
         is_agreed = await _MissedDialog(rewriter).ask()

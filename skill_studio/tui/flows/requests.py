@@ -35,14 +35,14 @@ class RequestFlows(Flows):
 
     async def keep_past_request(self, request: PastRequest, *, should_trigger: bool) -> None:
         """Keep a logged request, once the user has read it: tests get committed."""
-        if skill := await self.skill_meant(request, should_trigger=should_trigger):
+        if skill := await self._skill_meant(request, should_trigger=should_trigger):
             folder, text = own_folder(self.catalog, skill), request.text.strip()
             lead = [line((f"For {skill.name}. {_READ_IT}", "warn")), BLANK]
             lead += [*(line((row, "bold")) for row in text.splitlines()), BLANK]
             plan = partial(add_test_plan, folder, text, should_trigger=should_trigger)
             await self.carry_out(plan, lead)
 
-    async def skill_meant(
+    async def _skill_meant(
         self, request: PastRequest, *, should_trigger: bool = True
     ) -> Skill | None:
         """The skill that a request should, or should not, reach. Unless it is plain, we ask."""
@@ -56,8 +56,11 @@ class RequestFlows(Flows):
         chosen = await Menu(title, choices, about=[brief(request.text, _LONGEST_ABOUT)]).ask()
         return self.catalog.by_id.get(chosen or "")
 
-    async def mend(self, request: PastRequest, skill: Skill) -> str:
+    async def mend(self, request: PastRequest) -> str:
         """Offer the remedies for a miss. Gives the id of an action to go on with, if any."""
+        skill = await self._skill_meant(request)
+        if skill is None:
+            return ""
         if skill.name in request.called and not request.miss_of(skill.name):
             raise StudioError(f"The model did call {skill.name} for this request.")
         fixable = of_skill(self.state, skill)

@@ -68,8 +68,6 @@ class RequestsView(View):
         self._finder = RequestFinder()
         self._finding: Job[_Found] = Job(self, self._take)
         self._asked: tuple[Catalog, History | None] | None = None
-        self._picked: dict[object, str] = {}
-        """For a request, the id of the skill that the user said it was meant for."""
         self._everywhere_feed: HistoryFeed | None = None
         self._everywhere: History | None = None
 
@@ -104,7 +102,7 @@ class RequestsView(View):
             return None
         names = request.skill_names if request.conversation.folder else ()
         skills = filter(None, map(self.state.catalog.furthest, names))
-        return self._picked.get(request.key) or next((skill.id for skill in skills), "")
+        return next((skill.id for skill in skills), "")
 
     def fixable(self) -> None:
         """Nothing: `do_fix` goes by the request, and not by the skill's other problems."""
@@ -233,12 +231,8 @@ class RequestsView(View):
         return self.request
 
     async def do_fix(self) -> None:
-        request = self._chosen_request()
-        if skill := await self._flows.skill_meant(request):
-            self._picked[request.key] = skill.id
-            self.post_message(self.Changed())
-            if action_id := await self._flows.mend(request, skill):
-                self.follow(to_action(action_id))
+        if action_id := await self._flows.mend(self._chosen_request()):
+            self.follow(to_action(action_id))
 
     async def do_should_trigger(self) -> None:
         await self._flows.keep_past_request(self._chosen_request(), should_trigger=True)
