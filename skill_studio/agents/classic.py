@@ -65,9 +65,11 @@ class ClassicLister(ClaudeLister):
         return self.about.ranks.index(skill.tier)
 
     def model(self, survey: Survey) -> Model:
-        name = models.chosen_name(survey.world, survey.settings) or self.models[0]
+        chosen = models.chosen_name(survey.world, survey.settings)
+        name = chosen or self.models[0]
         is_large = name.lower().endswith(models.LARGE_MARK)
-        return Model(name, models.LARGE_WINDOW if is_large else models.SMALL_WINDOW, 4)
+        window = models.LARGE_WINDOW if is_large else models.SMALL_WINDOW
+        return Model(name, window, 4, "" if chosen else name)
 
     def fit(self, offers: Sequence[Offer], budget: int) -> Listing:
         return even_shares(offers, budget)

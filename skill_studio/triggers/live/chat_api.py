@@ -11,7 +11,7 @@ from skill_studio.triggers.live import streams
 from skill_studio.triggers.live.addresses import CHAT_PATH
 
 
-class ChatConnection(streams.Connection):
+class ChatConnection(streams.ApiConnection):
     def __init__(self, url: str, key: str) -> None:
         self._omitted: dict[str, Any] = {} if key else {"Authorization": openai.omit}
         with streams.without_variables("OPENAI_"):
@@ -38,7 +38,7 @@ class ChatConnection(streams.Connection):
         stream: streams.Stream = create(**chat, stream=True, extra_headers=self._omitted)
         return stream
 
-    def reading(self, tool: Tool | None) -> streams.Reading:
+    def reading(self, tool: Tool | None) -> streams.ReplyReader:
         return ChatReading(tool)
 
     def close(self) -> None:
@@ -55,7 +55,7 @@ def _function(tool: dict[str, Any]) -> dict[str, Any]:
     return {"type": "function", "function": {**named, "parameters": tool["input_schema"]}}
 
 
-class ChatReading(streams.Reading):
+class ChatReading(streams.ReplyReader):
     def __init__(self, tool: Tool | None) -> None:
         self.usage = Usage()
         self._tool = tool

@@ -1,6 +1,5 @@
 """Whether a server cut a prompt, which shows only in the number of tokens that it says it read."""
 
-from skill_studio.core.text import estimate_tokens
 from skill_studio.engine.chooser import Failure
 
 # No context is this small, so a lower figure is a stand-in for one that nobody counted.
@@ -13,11 +12,13 @@ _LARGE_CONTEXT = 2_048
 _LOW_BY = 1.5
 
 
-def cut_failure(read: int, sent: str, *, is_local: bool) -> Failure | None:
-    """The failure for a prompt of which `read` tokens cannot be the whole; `None` if they can."""
+def cut_failure(read: int, sent: str, estimate: int, *, is_local: bool) -> Failure | None:
+    """The failure for a prompt of which `read` tokens cannot be the whole; `None` if they can.
+
+    `sent` is the text that it surely held, and `estimate` our figure for all of it.
+    """
     if read < _LEAST_REAL_COUNT:
         return None
-    estimate = estimate_tokens(sent)
     plain = len(sent.encode("ascii", "ignore"))
     least = plain / _MOST_ASCII_PER_TOKEN + (len(sent) - plain) / _MOST_OTHERS_PER_TOKEN
     # A small cut leaves a likely number, but one that is exactly the size of a context.

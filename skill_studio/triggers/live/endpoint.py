@@ -17,7 +17,7 @@ from skill_studio.triggers.live import addresses, route
 from skill_studio.triggers.live.cuts import cut_failure
 
 if TYPE_CHECKING:
-    from skill_studio.triggers.live.streams import Connection
+    from skill_studio.triggers.live.streams import ApiConnection
 
 _ROLE = (
     "You are a coding agent. When a listed skill fits the user's request, load it with the "
@@ -80,7 +80,8 @@ class Endpoint(route.ModelRoute):
             reading = connection.reading(None if is_plain else self._tool)
             error = streams.read(partial(connection.start, request), reading, self, tracker)
             sent = prompt if is_plain else f"{_ROLE}{self._listing}{prompt}"
-            cut = cut_failure(reading.usage.read, sent, is_local=self._is_local)
+            estimate = estimate_tokens(prompt) + (0 if is_plain else self.prefix_tokens)
+            cut = cut_failure(reading.usage.read, sent, estimate, is_local=self._is_local)
             if reply := cut or reading.reply():
                 return reply
             return self._with_advice(streams.failure_of(error)) if error else BROKEN_OFF
@@ -88,7 +89,7 @@ class Endpoint(route.ModelRoute):
         with closing(self._connection()) as connection:
             yield ask
 
-    def _connection(self) -> "Connection":
+    def _connection(self) -> "ApiConnection":
         if self._is_chat:
             from skill_studio.triggers.live.chat_api import ChatConnection
 

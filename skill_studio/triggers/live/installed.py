@@ -88,11 +88,12 @@ class InstalledAgent(route.ModelRoute):
         return reply or Failure(f"The client ended without an answer. {said}".strip())
 
     def _cut(self, usage: Usage, listed: Listed, prompt: str) -> Failure | None:
-        sent = prompt
+        sent, estimate = prompt, estimate_tokens(prompt)
         if listed is not Listed.NONE:
             own = " " * self._chooser.own_tokens * _CHARACTERS_PER_OWN_TOKEN
             sent += own + route.listing_of(self._catalog)
-        return cut_failure(usage.read, sent, is_local=self._is_local)
+            estimate += self.prefix_tokens
+        return cut_failure(usage.read, sent, estimate, is_local=self._is_local)
 
     def _first_reply(
         self, client: RunningProgram, usage: Usage | None, is_plain: bool

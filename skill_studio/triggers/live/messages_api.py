@@ -10,7 +10,7 @@ from skill_studio.sources.json_files import as_dict, as_text
 from skill_studio.triggers.live import streams
 
 
-class MessagesConnection(streams.Connection):
+class MessagesConnection(streams.ApiConnection):
     def __init__(self, url: str, key: str) -> None:
         omitted: dict[str, Any] = {} if key else {"Authorization": anthropic.omit}
         with streams.without_variables("ANTHROPIC_"):
@@ -29,14 +29,14 @@ class MessagesConnection(streams.Connection):
         stream: streams.Stream = self._client.messages.create(**request, stream=True)
         return stream
 
-    def reading(self, tool: Tool | None) -> streams.Reading:
+    def reading(self, tool: Tool | None) -> streams.ReplyReader:
         return MessagesReading(tool)
 
     def close(self) -> None:
         self._client.close()
 
 
-class MessagesReading(streams.Reading):
+class MessagesReading(streams.ReplyReader):
     def __init__(self, tool: Tool | None) -> None:
         self.usage = Usage()
         self._tool = tool

@@ -34,7 +34,7 @@ class Stream(Protocol):
     def close(self) -> None: ...
 
 
-class Reading(Protocol):
+class ReplyReader(Protocol):
     """One reply in one format, as far as it has come."""
 
     usage: Usage
@@ -45,11 +45,11 @@ class Reading(Protocol):
         """What the model has chosen or written; `None` while that is open."""
 
 
-class Connection(Protocol):
+class ApiConnection(Protocol):
     def start(self, request: dict[str, Any]) -> Stream:
         """The stream that answers a request, which is given in the Messages format."""
 
-    def reading(self, tool: Tool | None) -> Reading:
+    def reading(self, tool: Tool | None) -> ReplyReader:
         """A reader of one reply: for a call of `tool`, or without one for its text."""
 
     def close(self) -> None: ...
@@ -79,7 +79,10 @@ def without_variables(prefix: str) -> Iterator[None]:
 
 
 def read(
-    start: Callable[[], Stream], reading: Reading, way: route.ModelRoute, tracker: ProgressTracker
+    start: Callable[[], Stream],
+    reading: ReplyReader,
+    way: route.ModelRoute,
+    tracker: ProgressTracker,
 ) -> Exception | None:
     """Hand a stream's events to `reading`, and give the error that ended it early, if one did.
 

@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from skill_studio.core.text import estimate_tokens
 from skill_studio.triggers.live.cuts import cut_failure
 
 
@@ -55,7 +56,7 @@ def test_cached_or_uncounted_tokens_are_no_cut(server, api, usage):
     ids=lambda value: str(value)[:5],
 )
 def test_what_counts_as_a_cut(read, sent, is_local, is_cut):
-    assert bool(cut_failure(read, sent, is_local=is_local)) == is_cut
+    assert bool(cut_failure(read, sent, estimate_tokens(sent), is_local=is_local)) == is_cut
 
 
 def test_a_cut_shows_through_the_client_after_the_call(agent):
