@@ -18,7 +18,7 @@ DEV_PAGES = sorted(ROOT.glob("docs/dev/*.md"))
 TASK_PAGES = [page for page in DOCS if page not in GENERATED]
 USERS_PAGES = [README, ROOT / "CHANGELOG.md", *TASK_PAGES]
 PAGES = [*USERS_PAGES, *GENERATED, *DEV_PAGES]
-OTHER_PROGRAMS_FLAGS = {"--continue", "--body-file", "--short", "--wait"}
+OTHER_PROGRAMS_FLAGS = {"--jinja", "--continue", "--body-file", "--short", "--wait"}
 
 
 def each(pages):
