@@ -23,7 +23,7 @@ SCENES = {
     "filter": ["slash", "'deploy"],
     "why": [*at("incident"), "enter", "up", "'tell everyone that checkout is down"],
     "why-blocked": [*at("db-migration"), "enter", "up", "'db/migrations/001_orders.sql"],
-    "why-then": [*at("db-migration"), "4", "w"],
+    "why-then": [*at("db-migration"), "w", "enter"],
     "why-changed": at("restore-drill"),
     "duplicates": ["6"],
     "same-file": ["6", "end"],

@@ -10,6 +10,7 @@ from skill_studio.core.skill import Tier
 from skill_studio.core.text import estimate_tokens, text_of
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.chooser import Failure, ModelChoice, Reply, chooser_of
+from skill_studio.engine.instructions import instruction_files
 from skill_studio.sources.reader import read_bytes
 from skill_studio.triggers.live.outcomes import listed_name
 from skill_studio.triggers.live.route import Ask, ModelRoute
@@ -161,7 +162,11 @@ def _instructions(catalog: Catalog) -> list[str]:
         return chooser.instructions(catalog)
     cwd = catalog.world.cwd
     name = catalog.rules.about.instructions_file
-    files = (read_bytes(folder / name) for folder in (cwd, *cwd.parents))
+    paths = [
+        *(folder / name for folder in (cwd, *cwd.parents)),
+        *instruction_files(catalog).values(),
+    ]
+    files = map(read_bytes, dict.fromkeys(paths))
     return [text_of(data) for data in files if isinstance(data, bytes)]
 
 
