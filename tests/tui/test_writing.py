@@ -118,6 +118,8 @@ def test_a_prompt_becomes_a_test_that_follows_the_description(machine, write, dr
         assert tests == [{"query": "写周报", "should_trigger": True}]
         pilot.app.clear_notifications()
         await press(pilot, "escape", "e", "down", "end")
+        assert "? 写周报" in screen_text(pilot.app)
+        await press(pilot, "' 记录会议的要点和结论")
         assert "✗ miss 写周报" in screen_text(pilot.app)
         assert "→ rival" in screen_text(pilot.app)
         await press(pilot, "' 写周报，写周报")
