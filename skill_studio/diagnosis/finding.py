@@ -51,6 +51,8 @@ class Finding(NamedTuple):
     """What the advice is about, for code: a field, a pattern, a rule, a script or a name."""
     request: str = ""
     """The user's request that the skill missed. It is in no sentence, as it is shown on demand."""
+    missed_at: float = 0
+    """When that request was made, if a log has it."""
 
     @property
     def code(self) -> str:

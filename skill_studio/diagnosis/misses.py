@@ -45,6 +45,7 @@ def _of_miss(catalog: Catalog, skill: Skill, request: PastRequest, miss: Miss) -
     change = change_since(catalog, skill, request)
     message = " ".join(filter(None, (*sentences, change)))
     found = passed_over(skill, message, request.text, next(iter(request.rivals), ""))
+    found = found._replace(missed_at=request.when)
     if change or request.when < catalog.world.now - RECENT_SECONDS:
         found = found._replace(severity=Severity.HINT)
     return found.without_secrets()

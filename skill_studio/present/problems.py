@@ -4,6 +4,7 @@ from skill_studio.core.cause import Cause
 from skill_studio.core.phrases import brief
 from skill_studio.core.text import one_line, plural
 from skill_studio.engine.catalog import Catalog
+from skill_studio.present.dates import ago
 from skill_studio.services.problems import Problem, ProblemList, SubjectKind
 from skill_studio.services.remedies.action_words import action_word
 
@@ -88,8 +89,10 @@ PHRASES = {
 """A few words for each cause that can be a problem, to follow a name in a narrow row."""
 
 
-def problem_phrase(problem: Problem) -> str:
+def problem_phrase(problem: Problem, now: float) -> str:
     lead = problem.lead
+    if lead.missed_at:
+        return f"missed {ago(lead.missed_at, now)}"
     return PHRASES.get(lead.cause) or lead.code.replace("-", " ")
 
 

@@ -113,7 +113,11 @@ class OverviewLayout:
         """What the highlighted row has no room to say, under a rule with its action."""
         if row is None:
             return []
-        text = problem_sentence(self.state.on_disk, row.problem) if row.problem else row.detail
+        text = (
+            problem_sentence(self.state.on_disk, row.problem, shows_request=True)
+            if row.problem
+            else row.detail
+        )
         offer: list[Run] = []
         if action := self._action(row):
             offer = [" ", self.state.key_run("fix"), (f" {action} ", "text", to_action("fix"))]
@@ -188,7 +192,11 @@ class OverviewLayout:
             sign = ("· ", "muted")
         sentence = problem_sentence(self.state.on_disk, problem, shows_request=True)
         return self._entry(
-            sign, problem.subject, self._name_width, problem_phrase(problem), sentence
+            sign,
+            problem.subject,
+            self._name_width,
+            problem_phrase(problem, self.state.world.now),
+            sentence,
         )
 
     def _few_skills(self) -> Iterator[OverviewRow]:
