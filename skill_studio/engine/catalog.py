@@ -89,7 +89,7 @@ class Catalog:
 
     def build_indexes(self) -> None:
         """Build the indexes that every screen needs, so that the painting thread need not."""
-        _ = self.by_id, self.entries
+        _ = self.by_id, self.entries, self.survey.use_counts
 
     @cached_property
     def by_name(self) -> dict[str, list[Skill]]:

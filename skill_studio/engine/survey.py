@@ -1,6 +1,6 @@
 """What a rule set finds on disk, and what a conversation adds to it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -50,7 +50,7 @@ class SurveyInputs:
     inside_skills: bool = False
     """Also look for near misses inside the skills that load."""
     reads_logs: bool = True
-    """Take the bundled skills from the agent's newest log."""
+    """Take from the agent's logs what its other files do not tell."""
     reports: tuple[ServerReport, ...] = ()
     """What the MCP servers that the user connected to had to offer."""
     opened_plugins: tuple[PluginSource, ...] = ()
@@ -90,8 +90,10 @@ class Survey:
     """`None` when the agent's sub-agents are not modelled."""
     logged_mode: str | None = None
     """The permission mode that the last conversation in this folder began in."""
-    use_counts: Mapping[str, UseCount] | None = None
-    """The agent's own, by name and over all projects; `None` when it keeps none that we read."""
+    count_uses: Callable[[], Mapping[str, UseCount] | None] | None = field(
+        default=None, compare=False
+    )
+    """Gives `use_counts`, and keeps its answer. It may have to read every log."""
     other_release: str = ""
     """The release in the newest log, if the rules were recorded on another."""
     placed: tuple[Skill, ...] | None = None
@@ -99,6 +101,11 @@ class Survey:
     doubts: tuple[Doubt, ...] = ()
     authored: tuple[Path, ...] = ()
     """The paths that were read as their author has them, in place of all that is installed."""
+
+    @property
+    def use_counts(self) -> Mapping[str, UseCount] | None:
+        """The uses of each name over all projects; `None` when not all of them are known."""
+        return self.count_uses() if self.count_uses else None
 
     def sources_for(self, name: str) -> list[Doubt]:
         """The sources that we cannot read, and that may have this name."""

@@ -1,6 +1,6 @@
-"""Uses: the agent's own count for a name, over all projects and all time.
+"""Uses: a name's count over all projects, from the agent's own tally or else from all its logs.
 
-Nothing else is called a use. What a log shows is a run, and the figure that fades with time,
+Nothing else is called a use. What one log shows is a run, and the figure that fades with time,
 which decides who keeps a description, is the agent's score.
 """
 
@@ -16,7 +16,7 @@ _HIDDEN = (State.SHADOWED, State.DUPLICATE)
 
 
 def keeps_counts(catalog: Catalog) -> bool:
-    """Whether the agent keeps counts that we read. Without them, nothing can be called unused."""
+    """Whether the counts are known. Without them, nothing can be called unused."""
     return catalog.survey.use_counts is not None
 
 

@@ -28,7 +28,7 @@ class Use(NamedTuple):
     listed_in: int = 0
     """How many conversations it was listed in."""
     counted: UseCount = UseCount()
-    """The agent's own count, which covers every project and outlives the logs."""
+    """Its count over every project."""
 
     @property
     def is_used(self) -> bool:
@@ -54,6 +54,8 @@ class History:
     """Why there is nothing to show, or less than all."""
     is_everywhere: bool = False
     """It covers every project."""
+    has_counts: bool = True
+    """The uses in all projects are known, so a skill with none was never used."""
 
     @property
     def used(self) -> list[Use]:
@@ -70,7 +72,7 @@ class History:
 
     @property
     def never_used(self) -> list[Use]:
-        if not self.conversations:
+        if not (self.conversations and self.has_counts):
             return []
         return [use for use in self.uses if use.skill and not use.is_used]
 

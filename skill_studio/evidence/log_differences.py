@@ -4,7 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from os.path import commonprefix
 from pathlib import Path
 from typing import NamedTuple
@@ -87,7 +87,7 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Lo
     for skill in catalog.skills:
         copies[skill.name].append(skill)
     found = []
-    for pair in differing_pairs(logged.items(), predicted.items(), _is_same):
+    for pair in differing_pairs(logged.items(), predicted.items(), partial(_is_same, catalog)):
         name, then, now = pair
         change = _JSON_WORDS.get(pair.change, LogChange.REWORDED)
         what = _WHAT.get(change, "")
@@ -106,8 +106,12 @@ def differences(catalog: Catalog, listing: LoggedListing, model: str) -> list[Lo
     return sorted(found, key=lambda each: (bool(each.explanation), places[each.name]))
 
 
-def _is_same(then: LoggedEntry, now: ListingEntry) -> bool:
+def _is_same(catalog: Catalog, then: LoggedEntry, now: ListingEntry) -> bool:
     """Whether an entry is as predicted. Our summary of a bundled skill matches any text."""
+    if then.file:
+        # The short path of a file depends on which other skills there are.
+        is_built_in = catalog.by_id[now.skill_id].tier is Tier.BUNDLED
+        return then.text == now.text.rstrip() or bool(then.text and now.text and is_built_in)
     is_our_stand_in = now.cost != cells(now.line)
     return then.line == now.line or bool(then.text and now.text and is_our_stand_in)
 

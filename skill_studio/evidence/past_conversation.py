@@ -101,6 +101,12 @@ class PastConversation:
     """The events in order. A touch's path is from the working folder, and only inside it."""
     project: str = ""
     """Where it started, as the user would write it."""
+    typed_prefix: str = "/"
+
+    @property
+    def short_id(self) -> str:
+        """The start of its id. A UUID of version 7 starts with its time, and needs more."""
+        return self.id[: 13 if self.id[13:15] == "-7" else 8]
 
     @property
     def ended(self) -> float:
@@ -134,7 +140,11 @@ class PastConversation:
 
     @property
     def timeline(self) -> list[Moment]:
-        return [_moment(each) for each in self.events if not isinstance(each, LoggedRequest)]
+        return [
+            _moment(each, self.typed_prefix)
+            for each in self.events
+            if not isinstance(each, LoggedRequest)
+        ]
 
     def story_of(self, name: str) -> Story:
         runs = tuple(run for run in self.runs if run.name == name)
@@ -191,8 +201,9 @@ def conversation_in(
             if (path := place_in(cwd, str(cwd / event.path))) not in (None, "."):
                 events.append(event._replace(path=path or ""))
     events.sort(key=lambda each: each.when)
+    assert catalog.rules.log_index
     return PastConversation(
-        log.path.stem,
+        catalog.rules.log_index(catalog.world).id_of(log.path),
         log.path,
         started,
         log.version,
@@ -200,6 +211,7 @@ def conversation_in(
         _start_folder(catalog, log),
         tuple(events),
         catalog.world.pretty(log.cwd) if log.cwd else log.path.parent.name,
+        catalog.rules.about.typed_prefix,
     )
 
 
@@ -211,7 +223,7 @@ def _start_folder(catalog: Catalog, log: Log) -> str:
     return "." if log.path.parent == catalog.rules.log_index(catalog.world).folder_for(cwd) else ""
 
 
-def _moment(event: LoggedListing | LoggedRun | LoggedTouch) -> Moment:
+def _moment(event: LoggedListing | LoggedRun | LoggedTouch, typed_prefix: str) -> Moment:
     if isinstance(event, LoggedListing):
         entries = event.entries
         summary = f"listed {plural(len(entries), 'skill')}"
@@ -221,6 +233,6 @@ def _moment(event: LoggedListing | LoggedRun | LoggedTouch) -> Moment:
         return Moment(event.when, summary, tuple(entry.line for entry in entries))
     if isinstance(event, LoggedTouch):
         return Moment(event.when, f"{event.verb} {event.path}")
-    who = "the model called " if event.caller is Caller.MODEL else "you typed /"
+    who = "the model called " if event.caller is Caller.MODEL else f"you typed {typed_prefix}"
     outcome = ", which did not run" if event.failed else ""
     return Moment(event.when, f"{who}{event.name}{outcome}")

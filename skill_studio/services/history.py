@@ -6,9 +6,9 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.agents.registry import DEFAULT_AGENT, rule_set
 from skill_studio.core.text import plural
 from skill_studio.engine.catalog import Catalog
+from skill_studio.evidence.counts import keeps_counts
 from skill_studio.evidence.history import History, tally_uses
 from skill_studio.evidence.log_differences import differences
 from skill_studio.evidence.past_conversation import (
@@ -33,9 +33,7 @@ def read_history(
 ) -> History:
     """The history in the newest `limit` logs, or all. `should_stop` is asked before each line."""
     if catalog.rules.log_index is None:
-        title = catalog.rules.title
-        modelled = rule_set(DEFAULT_AGENT).title
-        return History(note=f"The logs of {title} are not modelled; only {modelled}'s are.")
+        return History(note=f"The logs of {catalog.rules.title} are not modelled.")
     index = catalog.rules.log_index(catalog.world)
     paths = index.find(None if everywhere else catalog.world.cwd, should_stop)
     names = runnable_by_name(catalog)
@@ -62,7 +60,15 @@ def _history_of(
         drift = differences(catalog, compared.opening, compared.model)
     note = "" if found else _why_none(catalog, everywhere)
     uses = tally_uses(catalog, found, everywhere)
-    return History(tuple(found), uses, tuple(drift), compared, note=note, is_everywhere=everywhere)
+    return History(
+        tuple(found),
+        uses,
+        tuple(drift),
+        compared,
+        note=note,
+        is_everywhere=everywhere,
+        has_counts=keeps_counts(catalog),
+    )
 
 
 def read_conversation(
@@ -77,8 +83,8 @@ def read_conversation(
         # A resumed conversation has the newest file, yet did not start last.
         paths.sort(key=index.start_time, reverse=True)
     else:
-        exact = [path for path in paths if path.stem == start]
-        paths = exact or [path for path in paths if path.stem.startswith(start)]
+        exact = [path for path in paths if index.id_of(path) == start]
+        paths = exact or [path for path in paths if index.id_of(path).startswith(start)]
     names = runnable_by_name(catalog)
     read = (conversation_in(catalog, index.read(path), names, {}) for path in paths)
     # A second one shows that the start of an id is not enough.

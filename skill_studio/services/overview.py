@@ -51,7 +51,7 @@ class LogStamps:
     def has_newer_than(self, since: SinceLast | None) -> bool:
         """Whether any has changed but that conversation's own log, whose opening stays as it is."""
         own_id = since.conversation_id if since else None
-        others = (path for path in self._stamps if path.stem != own_id)
+        others = (path for path in self._stamps if not (own_id and path.stem.endswith(own_id)))
         return any(stamp_of(path) != self._stamps[path] for path in others)
 
 
@@ -65,8 +65,9 @@ def since_last(catalog: Catalog) -> SinceLast | None:
     """The changes since the last listing logged here, if any. It reads the start of one log."""
     if catalog.rules.log_index is None:
         return None
-    log = catalog.rules.log_index(catalog.world).last_opening(catalog.world.cwd)
+    index = catalog.rules.log_index(catalog.world)
+    log = index.last_opening(catalog.world.cwd)
     if log is None or log.first_listing is None:
         return None
     changes = differences(catalog, log.first_listing, log.model)
-    return SinceLast(log.path.stem, log.started, tuple(changes))
+    return SinceLast(index.id_of(log.path), log.started, tuple(changes))

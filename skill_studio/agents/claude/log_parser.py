@@ -1,6 +1,5 @@
 """The lines of Claude Code's logs. The format is undocumented, so what is unknown is skipped."""
 
-import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import Any
 from skill_studio.core.lazy_pattern import lazy_pattern
 from skill_studio.core.steps import Caller
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts
-from skill_studio.sources.logs.log import LoggedListing, LoggedRun, LoggedTouch, LogParser
+from skill_studio.sources.logs.log import LoggedListing, LoggedRun, LogParser
 
 _TOUCHES = {"Read": "read", "Write": "write", "Edit": "edit", "MultiEdit": "edit"}
 _LOCAL_COMMAND = "<local-command-caveat>"
@@ -129,10 +128,6 @@ class ClaudeLogParser(LogParser):
                 self.log.events.append(self._calls[call])
             elif tool in _TOUCHES and is_main:
                 self._touch(_TOUCHES[tool], given.get("file_path"))
-
-    def _touch(self, verb: str, path: object) -> None:
-        if isinstance(path, str) and 0 < len(path) <= 4_096 and "\0" not in path:
-            self.log.events.append(LoggedTouch(self._when, verb, os.path.join(self.log.cwd, path)))
 
     def _user(self, row: dict[str, Any], content: object, after_caveat: bool) -> None:
         results = list(_blocks(content, "tool_result"))

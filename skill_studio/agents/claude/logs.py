@@ -23,7 +23,7 @@ from skill_studio.sources.logs.index import (
     latest_logs,
     logs_in,
     modified,
-    place_in,
+    project_test,
 )
 from skill_studio.sources.logs.log import (
     Log,
@@ -31,7 +31,6 @@ from skill_studio.sources.logs.log import (
     Stop,
 )
 from skill_studio.sources.reader import Reader
-from skill_studio.sources.repository import repository_root
 from skill_studio.sources.world import World
 
 _LONGEST_NAME = 200
@@ -92,12 +91,7 @@ class ClaudeLogIndex(LogIndex):
     def _project_logs(self, cwd: Path, should_stop: Stop) -> Iterator[str]:
         """The logs of conversations that began in `cwd`, or below it in a repository."""
         name = folder_name(cwd)
-        reaches_below = repository_root(cwd) is not None
-
-        def belongs(start: str) -> bool:
-            place = place_in(cwd, start)
-            return place == "." or (reaches_below and place is not None)
-
+        belongs = project_test(cwd)
         for folder in folders_in(self.folder):
             if should_stop():
                 return

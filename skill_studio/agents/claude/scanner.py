@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from skill_studio.agents.claude import listing, on_demand, places
@@ -87,7 +88,7 @@ class ClaudeScanner(Scanner):
             ),
             plugins=tuple(plugins),
             servers=tuple(servers),
-            use_counts=use_counts(state),
+            count_uses=cache(lambda: use_counts(state)),
             usage=usage_scores(state, world.now),
             doubts=(_OF_THE_ACCOUNT, *_closed_folders(roots, world)),
         )

@@ -2,6 +2,9 @@
 
 import os
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from typing import TYPE_CHECKING
 
 from skill_studio.agents.codex import config, plugins
 from skill_studio.agents.codex.frontmatter import yaml_value
@@ -11,10 +14,14 @@ from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
 from skill_studio.core.cause import Cause, FileFault, Reason, Refusal
 from skill_studio.core.header import Header
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
+from skill_studio.engine.survey import Survey, SurveyInputs
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_texts
 from skill_studio.sources.reader import Reader, real
 from skill_studio.sources.world import World
+
+if TYPE_CHECKING:
+    from skill_studio.agents.codex.logs import CodexLogIndex
 
 _LONGEST_NAME = 64
 _POLICY_FILE = "agents/openai.yaml"
@@ -45,6 +52,12 @@ class CodexScanner(FolderScanner):
     read_plugins = staticmethod(plugins.read_plugins)
     read_servers = staticmethod(config.servers)
     searched_folders = staticmethod(config.project_folders)
+
+    def survey(self, world: World, reader: Reader, inputs: SurveyInputs) -> Survey:
+        survey = super().survey(world, reader, inputs)
+        if not inputs.reads_logs:
+            return survey
+        return replace(survey, count_uses=cache(lambda: log_index(world).use_counts()))
 
     def other_roots(self, setup: Setup) -> Iterator[Root]:
         world = setup.world
@@ -109,6 +122,13 @@ class CodexScanner(FolderScanner):
         yield check.too_long("name", len(skill.name), _LONGEST_NAME)
         if not skill.description:
             yield check.bad_value("description", "it has no description")
+
+
+def log_index(world: World) -> "CodexLogIndex":
+    # Imported here, because `list` has no need of it and must start fast.
+    from skill_studio.agents.codex.logs import CodexLogIndex
+
+    return CodexLogIndex(world)
 
 
 def _policy(data: bytes) -> object:

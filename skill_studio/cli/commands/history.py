@@ -25,7 +25,6 @@ skill-studio history --all-projects"""
 _SHOWN = 10
 _MOST_REQUESTS = 30
 _LONGEST_REQUEST = 200
-_ID_LENGTH = 8
 
 
 @command("history", EXAMPLES, shows=Shown.LISTING)
@@ -101,7 +100,7 @@ def _print_conversations(context: CommandContext, history: History) -> None:
     for past in history.conversations[:_SHOWN]:
         about = past.project if history.is_everywhere else past.version
         summary = wording.conversation_summary(past)
-        rows.append((past.id[:_ID_LENGTH], past.title, (about, "muted"), summary))
+        rows.append((past.short_id, past.title, (about, "muted"), summary))
     context.out.table(rows, indent="  ")
 
 

@@ -17,8 +17,6 @@ from skill_studio.evidence.basis import Basis, Evidence, state_shown
 from skill_studio.evidence.log_differences import Since
 from skill_studio.evidence.past_conversation import PastConversation, Story
 
-_ID_LENGTH = 8
-
 
 def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation) -> Explanation:
     today = explain(catalog, subject)
@@ -48,7 +46,7 @@ def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation)
         reason = f"{reason} By today's files: {today.headline}".lstrip()
         causes = today.causes
     choice = _choice(story)
-    how = f"Logged: conversation {past.id[:_ID_LENGTH]}"
+    how = f"Logged: conversation {past.short_id}"
     how += f", by release {past.version}." if past.version else "."
     return replace(
         today,

@@ -5,7 +5,7 @@ import unicodedata
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from skill_studio.sources.logs.log import HEAD_BYTES, LONGEST_LINE, Log, LoggedR
 from skill_studio.sources.logs.newest import NewestRequests, requests_start
 from skill_studio.sources.logs.tail import stamp_of
 from skill_studio.sources.reader import real
+from skill_studio.sources.repository import repository_root
 
 LOGS_TRIED = 4
 """How many of the newest logs are opened to answer a question that one of them should."""
@@ -49,6 +50,10 @@ class LogIndex(ABC):
     def sub_agent_folder(self, log: Path) -> Path:
         """The folder of the logs of a conversation's sub-agents. It need not exist."""
 
+    def id_of(self, log: Path) -> str:
+        """The id of the conversation in a log."""
+        return log.stem
+
     def sub_agent_logs(self, log: Path) -> Iterator[Path]:
         return map(Path, logs_in(str(self.sub_agent_folder(log))))
 
@@ -62,7 +67,7 @@ class LogIndex(ABC):
         _feed(parser, _lines(path, should_stop, budget=start), keeps_requests=False)
         _feed(parser, _lines(path, should_stop, start), keeps_requests=True)
         for other in self.sub_agent_logs(path):
-            parser.log.events += self._runs_in(other, _lines(other, should_stop))
+            parser.log.events += self.runs_in(other, should_stop)
         return parser.log
 
     def read_all(self, paths: Iterable[Path], should_stop: Stop = bool) -> Iterator[Log]:
@@ -75,27 +80,32 @@ class LogIndex(ABC):
 
     def read_recent(self, path: Path, budget_bytes: int) -> Log:
         """A log's first listing and its last bytes, with as much again of its sub-agents' logs."""
-        parser = self.parser(path)
         start = stamp_of(path).size - budget_bytes
         if start > HEAD_BYTES:
-            head = self.read_head(path, lambda log: log.first_listing)
-            opening = [head.first_listing] if head.first_listing else []
-            parser.log = replace(head, events=[*opening], has_gap=True)
-        _feed(parser, _lines_after(path, start if parser.log.has_gap else 0), keeps_requests=True)
+            parser = self._after_head(path, lambda log: log.first_listing)
+            opening = parser.log.first_listing
+            parser.log.events = [opening] if opening else []
+            parser.log.has_gap = True
+        else:
+            parser, start = self.parser(path), 0
+        _feed(parser, _lines_after(path, start, bool), keeps_requests=True)
         for other in self.sub_agent_logs(path):
             if budget_bytes <= 0:
                 break
             size = stamp_of(other).size
-            parser.log.events += self._runs_in(other, _lines_after(other, size - budget_bytes))
+            parser.log.events += self.runs_in(other, start=size - budget_bytes)
             budget_bytes -= size
         return parser.log
 
     def read_head(self, path: Path, has_enough: Callable[[Log], object]) -> Log:
         """The start of a log without its requests, however long the file is."""
+        return self._after_head(path, has_enough).log
+
+    def _after_head(self, path: Path, has_enough: Callable[[Log], object]) -> LogParser:
         parser = self.parser(path)
         lines = _lines(path, lambda: bool(has_enough(parser.log)), 0, HEAD_BYTES, _HEAD_BUFFER)
         _feed(parser, lines, keeps_requests=False)
-        return parser.log
+        return parser
 
     def start_time(self, path: Path) -> float:
         """When a conversation began; if its log does not say, when that was last written."""
@@ -127,9 +137,10 @@ class LogIndex(ABC):
     def _latest_for(self, cwd: Path) -> Iterator[Path]:
         return map(Path, islice(latest_logs(str(self.folder_for(cwd))), LOGS_TRIED))
 
-    def _runs_in(self, path: Path, lines: Iterator[bytes]) -> list[LoggedRun]:
+    def runs_in(self, path: Path, should_stop: Stop = bool, start: int = 0) -> list[LoggedRun]:
+        """The runs in one file, from an offset on."""
         parser = self.parser(path)
-        _feed(parser, lines, keeps_requests=False)
+        _feed(parser, _lines_after(path, start, should_stop), keeps_requests=False)
         return [event for event in parser.log.events if isinstance(event, LoggedRun)]
 
 
@@ -139,9 +150,9 @@ def _feed(parser: LogParser, lines: Iterator[bytes], *, keeps_requests: bool) ->
         parser.take(line)
 
 
-def _lines_after(path: Path, offset: int) -> Iterator[bytes]:
+def _lines_after(path: Path, offset: int, should_stop: Stop) -> Iterator[bytes]:
     """The lines that begin at the offset or later."""
-    return islice(_lines(path, bool, max(offset - 1, 0)), int(offset > 0), None)
+    return islice(_lines(path, should_stop, max(offset - 1, 0)), int(offset > 0), None)
 
 
 def _lines(
@@ -160,6 +171,18 @@ def _lines(
                 return
             budget -= len(line)
             yield line
+
+
+def project_test(cwd: Path) -> Callable[[str], bool]:
+    """A test of where a conversation began: in `cwd`, or below it in a repository."""
+    reaches_below = repository_root(cwd) is not None
+
+    @cache
+    def belongs(start: str) -> bool:
+        place = place_in(cwd, start)
+        return place == "." or (reaches_below and place is not None)
+
+    return belongs
 
 
 def place_in(folder: Path, path: str) -> str | None:

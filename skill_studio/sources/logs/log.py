@@ -5,6 +5,7 @@ the model or a tool said is not, and neither are a typed skill's arguments.
 """
 
 import json
+import os
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -32,10 +33,13 @@ class LoggedEntry(NamedTuple):
     name: str
     line: str
     """The whole entry, exactly as sent."""
+    file: str = ""
+    """The file that the entry ends with, for an agent whose model opens that itself."""
 
     @property
     def text(self) -> str:
-        return self.line[len(self.name) + 2 :].partition(": ")[2]
+        text = self.line[len(self.name) + 2 :].partition(": ")[2]
+        return text.removesuffix(f"(file: {self.file})").rstrip() if self.file else text
 
 
 class LoggedListing(NamedTuple):
@@ -43,6 +47,7 @@ class LoggedListing(NamedTuple):
     content: str
     is_initial: bool
     names: tuple[str, ...] = ()
+    has_files: bool = False
 
     @property
     def entries(self) -> list[LoggedEntry]:
@@ -57,7 +62,11 @@ class LoggedListing(NamedTuple):
         if self.names and len(groups) == len(self.names):
             return list(map(LoggedEntry, self.names, map("\n".join, groups)))
         heads = filter(None, map(_ENTRY_NAME.match, pieces))
-        return [LoggedEntry(head[1], head.string) for head in heads]
+        return [LoggedEntry(head[1], head.string, self._file_in(head.string)) for head in heads]
+
+    def _file_in(self, entry: str) -> str:
+        _, mark, file = entry.rpartition("(file: ")
+        return file.removesuffix(")") if mark and self.has_files else ""
 
 
 class LoggedRun(NamedTuple):
@@ -165,11 +174,16 @@ class LogParser(ABC):
             request = self._waiting.pop()
             self._amend(request, request._replace(was_answered=True))
 
-    def _amend(self, old: Event, new: Event) -> None:
+    def _touch(self, verb: str, path: object) -> None:
+        if isinstance(path, str) and 0 < len(path) <= 4_096 and "\0" not in path:
+            self.log.events.append(LoggedTouch(self._when, verb, os.path.join(self.log.cwd, path)))
+
+    def _amend(self, old: Event, *new: Event) -> None:
+        """Put these events, or none, in place of a recent one."""
         events = self.log.events
         for at in reversed(range(len(events))):
             if events[at] is old:
-                events[at] = new
+                events[at : at + 1] = new
                 return
 
 
