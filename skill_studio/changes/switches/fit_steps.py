@@ -25,6 +25,7 @@ _UNCOUNTED = {
     "agents": ("agents", "agents"),
     "mcpServers": (".mcp.json", "MCP servers"),
     "lspServers": (".lsp.json", "language servers"),
+    "apps": (".app.json", "apps"),
 }
 
 

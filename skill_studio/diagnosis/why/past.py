@@ -110,6 +110,9 @@ def _without_description(today: Explanation, change: str) -> tuple[Finding, str]
     is_by_choice = today.skill is not None and today.skill.cause is not Cause.OVER_BUDGET
     if blocker and today.state is State.NAME_ONLY and is_by_choice and not change:
         return blocker, f"By today's files: {blocker.message}"
+    if today.skill and today.skill.cause is Cause.DESCRIPTIONS_OMITTED and today.skill.reason:
+        text = today.skill.reason.text
+        return finding_of(Cause.DESCRIPTIONS_OMITTED, text, today.skill.id), text
     # Today's figures are not that conversation's, so none is given.
     reason = "The listing was over its budget, so the model saw nothing of what it is for."
     if change:
