@@ -39,8 +39,7 @@ def read_history(
     names = runnable_by_name(catalog)
     known_texts: dict[str, str] = {}
     found = []
-    for path in paths[:limit]:
-        log = index.read(path, should_stop)
+    for log in index.read_all(paths[:limit], should_stop):
         if past := conversation_in(catalog, log, names, known_texts):
             found.append(past)
     history = _history_of(catalog, found, everywhere=everywhere)
