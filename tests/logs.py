@@ -36,7 +36,7 @@ def tool(name, **given):
 
 
 def said(text):
-    return {"type": "user", "message": {"content": text}}
+    return {"type": "user", "message": {"role": "user", "content": text}}
 
 
 def replied(text="Done."):

@@ -8,7 +8,7 @@ from typing import Any
 from skill_studio.core.lazy_pattern import lazy_pattern
 from skill_studio.core.steps import Caller
 from skill_studio.sources.json_files import as_dict, as_list, as_text, as_texts
-from skill_studio.sources.logs.log import LoggedListing, LoggedRun, LogParser
+from skill_studio.sources.logs.log import LONGEST_REQUEST, LoggedListing, LoggedRun, LogParser
 
 _TOUCHES = {"Read": "read", "Write": "write", "Edit": "edit", "MultiEdit": "edit"}
 _LOCAL_COMMAND = "<local-command-caveat>"
@@ -17,9 +17,13 @@ _LOCAL_COMMAND = "<local-command-caveat>"
 _KIND_MARK = re.compile(rb'_(?:use"|listing"|error": ?true)')
 _COMMAND_MARK = re.compile(rb'<(?<=["n]<)(?:command-|local-command-caveat)')
 _EARLY_MARK = re.compile(rb'"(?:filename|modelId)"')
-_RESULT_MARK = re.compile(rb'_(?:use_id|result)"')
-_USER_MARK = re.compile(rb'"(?:type|role)": ?"(?:(user"|queued_command")|assistant|api-|progress)')
+_RESULT_MARK = re.compile(rb'_(?<="tool_)(?:use_id|result)"')
+_ROLE_MARK = re.compile(rb'"(?:type|role)": ?"(?:(?P<user>user"|queued_c)|assistant|api-|progress)')
+_PLAIN_MESSAGE = re.compile(rb'role": ?"user", ?"content": ?"(?:\\n)*+[^<\s]')
 _EARLY_BYTES = 600
+# JSON spells a character in up to 12 bytes.
+_KEPT_START = _EARLY_BYTES + 12 * LONGEST_REQUEST
+_KEPT_END = 4_000
 _COMMAND = re.compile(
     r"\s*(?P<message><command-message>[^<]*+</command-message>\s*)?"
     r"<command-name>/?(?P<name>[^<\n]{1,256})</"
@@ -53,7 +57,7 @@ class ClaudeLogParser(LogParser):
         after_caveat = self._after_caveat
         self._after_caveat = False
         before = self._when
-        row = self._row(line)
+        row = self._short_row(line)
         log = self.log
         message = as_dict(row.get("message"))
         log.cwd = log.cwd or as_text(row.get("cwd"))
@@ -68,24 +72,30 @@ class ClaudeLogParser(LogParser):
                 self._user(row, message.get("content"), after_caveat)
 
     def may_be_request(self, line: bytes) -> bool:
-        if _RESULT_MARK.search(line, 0, _EARLY_BYTES):
-            return False
-        mark = _USER_MARK.search(line, 0, _EARLY_BYTES)
-        return bool(mark and mark[1])
+        mark = _ROLE_MARK.search(line, 0, _EARLY_BYTES)
+        return bool(mark and mark.lastgroup and not _RESULT_MARK.search(line, 0, _EARLY_BYTES))
 
     def _is_wanted(self, line: bytes) -> bool:
         if self._after_caveat or not self.log.cwd:
             return True
-        if self.keeps_requests:
-            if _RESULT_MARK.search(line, 0, _EARLY_BYTES):
-                return bool(_KIND_MARK.search(line))
-            if self.may_be_request(line) or (self._waiting and b'"assistant"' in line):
-                return True
+        # The commonest long lines are told by their start, and not searched.
+        if _RESULT_MARK.search(line, 0, _EARLY_BYTES):
+            return bool(self._calls and _KIND_MARK.search(line))
+        if _PLAIN_MESSAGE.search(line, 0, _EARLY_BYTES):
+            return self.keeps_requests and self.may_be_request(line)
         return bool(
-            _KIND_MARK.search(line)
+            (self.keeps_requests and self.may_be_request(line))
+            or (self._waiting and b'"assistant"' in line)
+            or _KIND_MARK.search(line)
             or _COMMAND_MARK.search(line)
             or _EARLY_MARK.search(line, 0, _EARLY_BYTES)
         )
+
+    def _short_row(self, line: bytes) -> dict[str, Any]:
+        """The line's object, less the middle of a message that is too long to keep."""
+        if len(line) > _KEPT_START + _KEPT_END and _PLAIN_MESSAGE.search(line, 0, _EARLY_BYTES):
+            return self._row(line[:_KEPT_START] + line[-_KEPT_END:]) or self._row(line)
+        return self._row(line)
 
     def _attachment(self, row: dict[str, Any], attachment: dict[str, Any], before: float) -> None:
         match attachment.get("type"):
@@ -185,7 +195,7 @@ def _own_text(content: object) -> str:
 def _is_request(row: dict[str, Any], text: str) -> bool:
     if as_dict(row.get("origin")).get("kind", "human") != "human":
         return False
-    is_typed = row.get("promptSource") == "typed"
+    is_typed = row.get("promptSource") in ("typed", "queued")
     return is_typed or not (_NOTICE.match(text) or _UNKNOWN_COMMAND.match(text))
 
 

@@ -20,7 +20,7 @@ from skill_studio.sources.json_files import as_dict, as_text
 
 LONGEST_LINE = 16_000_000
 HEAD_BYTES = 512_000
-LONGEST_REQUEST = 2_000
+LONGEST_REQUEST = 1_000
 MOST_REQUESTS = 2_000
 """How many requests are kept, the newest."""
 _YEAR_3000 = 32_503_680_000

@@ -42,6 +42,7 @@ def requests(machine, *rows):
         (said("<system-reminder> means what?"), "<system-reminder> means what?"),
         (said("/usr/bin/foo crashes"), "/usr/bin/foo crashes"),
         (said("/tmp is full") | {"promptSource": "typed"}, "/tmp is full"),
+        (said("/tmp is full") | {"promptSource": "queued"}, "/tmp is full"),
         (said('What is "type":"tool_result"?'), 'What is "type":"tool_result"?'),
         (said([*blocks("[Image #2] what is this"), IMAGE]), "[Image #2] what is this"),
         (said([IMAGE | {"data": "A" * 9_000}, *blocks("and this")]), "and this"),
@@ -131,6 +132,12 @@ def test_a_queued_message_comes_after_the_calls_that_were_made_before_it_was_see
     assert request.when == call.when
 
 
+def test_a_line_is_not_taken_for_another_kind_by_how_a_value_ends(machine):
+    write = tool("Write", file_path="user", content="x")
+    found = events(machine, said("see last_result"), write, tool("Skill", skill="a_result"))
+    assert [each[1] for each in found] == ["see last_result", "write", "a_result"]
+
+
 def test_a_resumed_conversation_keeps_its_keys(machine):
     first = exchange("same", uuid="1")
     (original,) = events(machine, *first)
@@ -138,6 +145,11 @@ def test_a_resumed_conversation_keeps_its_keys(machine):
     assert original.key == copy.key != again.key
 
 
-def test_a_long_request_is_cut(machine):
-    ((text, _),) = requests(machine, said("周报" * LONGEST_REQUEST))
-    assert (len(text), text[-2:]) == (LONGEST_REQUEST, "周…")
+@pytest.mark.parametrize("piece", ["周", "😀", "a ", "\\\n"])
+@pytest.mark.parametrize("shift", range(6))
+def test_a_long_request_is_cut(machine, piece, shift):
+    long = said("周" * shift + piece * 50_000 + "x" * shift)
+    ((text, _),) = requests(machine, long, long | {"isMeta": True})
+    assert LONGEST_REQUEST - 2 < len(text) <= LONGEST_REQUEST
+    assert text.endswith("…")
+    assert long["message"]["content"].startswith(text[:-1])
