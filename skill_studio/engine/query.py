@@ -130,7 +130,7 @@ class SkillFilter:
         return ids
 
     def _is_unused(self, skill: Skill) -> bool:
-        """Whether the agent's own counts show no use. Where it keeps none, nothing is unused."""
+        """Whether the counts show no use. Where they are not known, nothing is unused."""
         counts = self.catalog.survey.use_counts
         if counts is None or not skill.state.is_loaded or skill.kind is Kind.SERVER:
             return False

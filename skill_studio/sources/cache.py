@@ -2,7 +2,7 @@
 
 A cache file is sealed with a digest of its contents and of the installed code. One that is
 damaged, or that other code wrote, counts as empty. So it cannot be stale, and may be deleted at
-any time. It holds no secret.
+any time. It holds no secret. A log is too long to digest, so its stamp stands for its bytes.
 """
 
 import os
