@@ -24,7 +24,7 @@ CLAUDE = _about(
     ranks=(Tier.MANAGED, Tier.USER, Tier.PROJECT, Tier.PLUGIN, Tier.BUNDLED, Tier.MCP),
     twin="classic",
     instructions_file="CLAUDE.md",
-    instruction_names=("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"),
+    instruction_names=("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", ".claude/AGENTS.md"),
     other_apps=(
         "Claude's desktop and web apps keep their own skills, so this answer is not about them."
     ),

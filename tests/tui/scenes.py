@@ -10,7 +10,7 @@ API = at("gen-api")
 SCENES = {
     "overview": [],
     "overview-unused": ["tab"],
-    "fix": ["f", "4"],
+    "fix": ["down", "f", "4"],
     "fix-duplicate": ["6", "f"],
     "fix-pattern": [*at("db-migration"), "enter", "up", "'db/migrations/001.sql", "enter", "f"],
     "plugin": [*at("flaky-tests"), "left"],
@@ -23,7 +23,7 @@ SCENES = {
     "filter": ["slash", "'deploy"],
     "why": [*at("incident"), "enter", "up", "'tell everyone that checkout is down"],
     "why-blocked": [*at("db-migration"), "enter", "up", "'db/migrations/001_orders.sql"],
-    "why-then": [*at("db-migration"), "4", "w"],
+    "why-then": [*at("db-migration"), "w", "enter"],
     "why-changed": at("restore-drill"),
     "duplicates": ["6"],
     "same-file": ["6", "end"],

@@ -55,7 +55,7 @@ def test_why(demo, drive, name):
 def test_why_in_a_past_conversation(demo, drive):
     @drive(demo)
     async def _(pilot, state):
-        await press(pilot, *find("db-migration"), "4", "w")
+        await press(pilot, *find("db-migration"), "w", "enter")
         said = printed(demo, "why", "db-migration", "--conversation", "last", "--all")
         assert "In the conversation of" in said
         assert_says(pilot, said)
@@ -111,6 +111,7 @@ def test_the_overview(demo, drive):
 def test_history(demo, drive):
     @drive(demo, view="requests")
     async def _(pilot, state):
+        await press(pilot, "full_stop")
         shown = page_text(pilot, "past")
         said = printed(demo, "history")
         for part in ("Ran  in 3 conversations", "31 uses; logged runs: 3 by the model"):

@@ -44,7 +44,8 @@ _TABLES = """
     skillOverrides enabledPlugins skillUsage projects plugins known_marketplaces
     extraKnownMarketplaces
 """
-_MODELS = r"(claude-)?([0-9]-){0,2}(opus|opusplan|sonnet|haiku|default)(-[0-9]{1,8}){0,3}(\[1m\])?"
+_ALIASES = "opus|opusplan|sonnet|haiku|fable|best|default"
+_MODELS = rf"(claude-)?([0-9]-){{0,2}}({_ALIASES})(-[0-9]{{1,8}}){{0,3}}(\[1m\])?"
 
 
 class ClaudeDriver(Driver):
@@ -163,7 +164,7 @@ def start_flags(world: World) -> Iterator[str]:
         yield world.skills_off_by
 
 
-def user_message(content: str) -> str:
+def user_message(content: str | list[dict[str, str]]) -> str:
     return json.dumps({"type": "user", "message": {"role": "user", "content": content}}) + "\n"
 
 

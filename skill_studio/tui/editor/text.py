@@ -75,6 +75,11 @@ class SkillText(PartialRepaintMixin, OpenTextAreaMixin, TextArea):
         self._strips.clear()
         self.load_text(text)
 
+    def change_to(self, text: str) -> None:
+        """Make this the text, by one edit that undo takes back."""
+        self.history.checkpoint()
+        self.replace(text, (0, 0), self.document.end)
+
     def go_to_line(self, number: int, column: int = 0) -> None:
         """Put the cursor on a line, and in the middle of the screen once the text is laid out."""
         row = min(max(number, 1), self.document.line_count) - 1

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from skill_studio.triggers.live import run
+from skill_studio.triggers.live import sender
 from tests.scripted_api import scripted_api
 
 
@@ -35,7 +35,7 @@ class Asker:
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(run, "FIRST_WAIT_SECONDS", 0)
+    monkeypatch.setattr(sender, "FIRST_WAIT_SECONDS", 0)
 
 
 @pytest.fixture
@@ -47,6 +47,17 @@ def api():
 @pytest.fixture
 def endpoint(machine, api):
     return Asker(machine, ["--endpoint", api.url], lambda: len(api.requests))
+
+
+@pytest.fixture
+def chat(machine, api):
+    flags = ["--endpoint", f"{api.url}/v1/chat/completions"]
+    return Asker(machine, flags, lambda: len(api.requests))
+
+
+@pytest.fixture(params=["endpoint", "chat"])
+def server(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture
@@ -68,6 +79,6 @@ def agent(machine, starts):
     return Asker(machine, [], lambda: len(starts()))
 
 
-@pytest.fixture(params=["endpoint", "agent"])
+@pytest.fixture(params=["endpoint", "chat", "agent"])
 def either(request):
     return request.getfixturevalue(request.param)
