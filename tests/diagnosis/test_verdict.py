@@ -329,10 +329,11 @@ def test_the_next_steps_when_all_is_well(machine):
 def test_another_agent_gets_only_what_it_has(machine, agent):
     machine.write("project/.agents/skills/notes/SKILL.md", skill_text(ABOUT))
     steps = record(machine, "notes", "--agent", agent)["next"]
-    assert "claude" not in str(steps).lower() and "--conversation" not in str(steps)
+    assert "claude" not in str(steps).lower()
     command, *others = [step["command"] for step in steps if step["command"]]
     can_verify = machine.catalog(agent).rules.client is not None
-    assert others == [f"skill-studio verify --agent {agent}"] * can_verify
+    past = [f"skill-studio why notes --conversation last --agent {agent}"] * (agent == "codex")
+    assert others == past + [f"skill-studio verify --agent {agent}"] * can_verify
     assert command.endswith(f"--live --endpoint URL --agent {agent}")
 
 
