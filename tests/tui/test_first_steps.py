@@ -101,6 +101,9 @@ def test_no_view_promises_what_the_agent_does_not_give(machine, drive):
     @drive(agent="codex", view="budget")
     async def _(pilot, state):
         assert "by name only, and not for lack of room" in screen_text(pilot.app)
+
+    @drive(agent="gemini")
+    async def _(pilot, state):
         await press(pilot, "4")
         assert "are not modelled" in screen_text(pilot.app)
         assert "Once the agent runs" not in screen_text(pilot.app)
