@@ -17,8 +17,6 @@ from skill_studio.evidence.basis import Basis, Evidence, state_shown
 from skill_studio.evidence.log_differences import Since
 from skill_studio.evidence.past_conversation import PastConversation, Story
 
-_ID_LENGTH = 8
-
 
 def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation) -> Explanation:
     today = explain(catalog, subject)
@@ -48,7 +46,7 @@ def explain_past(catalog: Catalog, subject: str | Skill, past: PastConversation)
         reason = f"{reason} By today's files: {today.headline}".lstrip()
         causes = today.causes
     choice = _choice(story)
-    how = f"Logged: conversation {past.id[:_ID_LENGTH]}"
+    how = f"Logged: conversation {past.short_id}"
     how += f", by release {past.version}." if past.version else "."
     return replace(
         today,
@@ -112,6 +110,9 @@ def _without_description(today: Explanation, change: str) -> tuple[Finding, str]
     is_by_choice = today.skill is not None and today.skill.cause is not Cause.OVER_BUDGET
     if blocker and today.state is State.NAME_ONLY and is_by_choice and not change:
         return blocker, f"By today's files: {blocker.message}"
+    if today.skill and today.skill.cause is Cause.DESCRIPTIONS_OMITTED and today.skill.reason:
+        text = today.skill.reason.text
+        return finding_of(Cause.DESCRIPTIONS_OMITTED, text, today.skill.id), text
     # Today's figures are not that conversation's, so none is given.
     reason = "The listing was over its budget, so the model saw nothing of what it is for."
     if change:
