@@ -94,7 +94,7 @@ class Output:
         text = json.dumps(value, ensure_ascii=False, indent=indent, default=str)
         if not text.isascii() or "\x7f" in text:
             text = UNSAFE.sub(_escaped, text)
-        sys.stdout.write(text.replace("##[", "##\\u005b") + "\n")
+        print(text.replace("##[", "##\\u005b"))
 
     def message(self, text: str) -> None:
         sys.stderr.write(_inert(spelt_out(text)) + "\n")

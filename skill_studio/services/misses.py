@@ -22,6 +22,9 @@ from skill_studio.triggers.lexical.ranking import Index
 _MOST_LOGS = 200
 _BYTES_OF_A_LOG = 12_000_000
 _BYTES_IN_ALL = 36_000_000
+# A longer request is mostly pasted text, for which the estimate was never measured.
+_LONGEST_ESTIMATED = 300
+_MOST_ESTIMATED = 500
 
 
 class RecentLogs:
@@ -101,13 +104,16 @@ class RequestFinder:
     def in_conversations(
         self, catalog: Catalog, conversations: Iterable[PastConversation]
     ) -> list[PastRequest]:
-        return [self._with_estimate(catalog, each) for each in requests_in(catalog, conversations)]
+        requests = requests_in(catalog, conversations)
+        newest = [self._with_estimate(catalog, each) for each in requests[:_MOST_ESTIMATED]]
+        return newest + requests[_MOST_ESTIMATED:]
 
     def _with_estimate(self, catalog: Catalog, request: PastRequest) -> PastRequest:
         # Another project had other skills to choose from.
         if not (request.is_unserved and request.conversation.folder):
             return request
-        skill = self._match(catalog, request.logged.text)
+        text = request.logged.text
+        skill = self._match(catalog, text) if len(text) <= _LONGEST_ESTIMATED else None
         if skill is None or skill.name in request.loaded or not request.could_call(skill):
             return request
         return request._replace(missed=(Miss(skill.name, MissSign.ESTIMATE),))
