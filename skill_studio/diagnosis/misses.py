@@ -1,12 +1,11 @@
 """A skill's last missed request as a finding: a warning while it is recent, and unmended."""
 
-import re
 from collections.abc import Iterable
 
 from skill_studio.core.cause import Cause
-from skill_studio.core.phrases import short_name_list
+from skill_studio.core.phrases import brief, short_name_list
 from skill_studio.core.skill import Skill
-from skill_studio.core.text import one_line, text_of
+from skill_studio.core.text import UNSAFE, one_line, text_of
 from skill_studio.diagnosis.causes import finding_of
 from skill_studio.diagnosis.finding import Finding, Severity
 from skill_studio.engine.catalog import Catalog
@@ -16,17 +15,35 @@ from skill_studio.evidence.requests import Miss, PastRequest
 from skill_studio.sources.logs.index import modified
 
 RECENT_SECONDS = 14 * 86_400
+_LONGEST_QUOTE = 160
 
 
 def last_misses(catalog: Catalog, requests: Iterable[PastRequest]) -> list[Finding]:
-    """One finding for each skill that missed any of the requests, which come newest first."""
+    """For each skill that missed a request: its last miss that is a problem, or else its last.
+
+    The requests come newest first.
+    """
     skills = runnable_by_name(catalog)
-    last: dict[str, tuple[PastRequest, Miss]] = {}
+    last: dict[str, Finding] = {}
     for request in requests:
         for miss in request.missed:
-            if miss.name in skills:
-                last.setdefault(miss.name, (request, miss))
-    return [_of_miss(catalog, skills[name], *missed) for name, missed in last.items()]
+            known = last.get(miss.name)
+            if miss.name in skills and not (known and known.is_problem):
+                is_old = request.when < catalog.world.now - RECENT_SECONDS
+                if not (known and is_old):
+                    found = _of_miss(catalog, skills[miss.name], request, miss, is_old=is_old)
+                    last[miss.name] = found if found.is_problem else known or found
+    return sorted(last.values(), key=lambda found: -found.missed_at)
+
+
+def instruction_for(skill: Skill, request: str) -> str:
+    """The line that tells the model to use a skill for a request."""
+    # Inside a code span, the agent takes no @word for a file to import.
+    return f"- Use the `{skill.name}` skill for requests such as: `{_quote(request)}`"
+
+
+def _quote(request: str) -> str:
+    return brief(UNSAFE.sub(" ", request), _LONGEST_QUOTE).replace("`", "'")
 
 
 def passed_over(skill: Skill, message: str, request: str, rival: str) -> Finding:
@@ -35,7 +52,9 @@ def passed_over(skill: Skill, message: str, request: str, rival: str) -> Finding
     return found._replace(line=skill.header.line_of("description"), key=rival, request=request)
 
 
-def _of_miss(catalog: Catalog, skill: Skill, request: PastRequest, miss: Miss) -> Finding:
+def _of_miss(
+    catalog: Catalog, skill: Skill, request: PastRequest, miss: Miss, *, is_old: bool
+) -> Finding:
     sentences = [f"Missed on {request.title}: {miss.sign.value}."]
     entry = request.entry(skill.name)
     if entry and not entry.text:
@@ -46,7 +65,7 @@ def _of_miss(catalog: Catalog, skill: Skill, request: PastRequest, miss: Miss) -
     message = " ".join(filter(None, (*sentences, change)))
     found = passed_over(skill, message, request.text, next(iter(request.rivals), ""))
     found = found._replace(missed_at=request.when)
-    if change or request.when < catalog.world.now - RECENT_SECONDS:
+    if change or is_old:
         found = found._replace(severity=Severity.HINT)
     return found.without_secrets()
 
@@ -70,19 +89,17 @@ def change_since(catalog: Catalog, skill: Skill, request: PastRequest) -> str:
         return "It has its description now."
     if request.rivals and not any(_is_offered(catalog, name) for name in request.rivals):
         return f"{short_name_list(request.rivals)} is no longer offered."
-    return _told_since(catalog, skill, request.when)
+    return _told_since(catalog, skill, request)
 
 
 def _is_offered(catalog: Catalog, name: str) -> bool:
     return any(each.state.is_offered for each in catalog.by_name.get(name, ()))
 
 
-def _told_since(catalog: Catalog, skill: Skill, when: float) -> str:
-    # The name may be a plain word, so it counts only where it is marked as a skill's.
-    name = re.escape(skill.name)
-    naming = re.compile(rf"`[/$]?{name}`|(?<![\w:-]){name} (?:skill|技能)")
+def _told_since(catalog: Catalog, skill: Skill, request: PastRequest) -> str:
+    """No log holds the instructions, so only a line that quotes the request is known to be new."""
     for path in instruction_files(catalog).values():
-        data = catalog.reader.read(path) if modified(path) > when else None
-        if isinstance(data, bytes) and naming.search(text_of(data)):
-            return f"{catalog.world.pretty(path)} names it, and has changed since."
+        data = catalog.reader.read(path) if modified(path) > request.when else None
+        if isinstance(data, bytes) and instruction_for(skill, request.text) in text_of(data):
+            return f"{catalog.world.pretty(path)} now says to use it for this request."
     return ""

@@ -12,7 +12,7 @@ from skill_studio.core.skill import Skill
 from skill_studio.core.steps import Caller
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.per_catalog import per_catalog
-from skill_studio.evidence.naming import NameFinder
+from skill_studio.evidence.naming import AskedSkill, NameFinder
 from skill_studio.evidence.past_conversation import PastConversation, minute, runnable_by_name
 from skill_studio.sources.logs.log import (
     MOST_REQUESTS,
@@ -217,10 +217,14 @@ class _RequestReader:
         if typed:
             signs[typed.name] = MissSign.TYPED
         elif following:
-            signs = dict.fromkeys(self._asked_for(following), MissSign.ASKED)
+            asked = self._asked_for(following)
+            signs = dict.fromkeys((each.name for each in asked), MissSign.ASKED)
             signs |= dict.fromkeys(following.mentioned, MissSign.TYPED)
-        for name in self._asked_for(exchange):
-            signs.setdefault(name, MissSign.NAMED)
+            for mention in self._naming.asked_for(following.request.text):
+                if mention.is_new_task:
+                    signs.pop(mention.name, None)
+        for mention in self._asked_for(exchange):
+            signs.setdefault(mention.name, MissSign.NAMED)
         missed = tuple(
             Miss(name, sign)
             for name, sign in signs.items()
@@ -228,13 +232,13 @@ class _RequestReader:
         )
         return request._replace(missed=missed, is_unserved=not (tried or signs))
 
-    def _asked_for(self, exchange: _Exchange) -> Iterator[str]:
+    def _asked_for(self, exchange: _Exchange) -> Iterator[AskedSkill]:
         """The skills that a request names, but for those already loaded, or being worked on."""
-        for name in self._naming.asked_for(exchange.request.text):
-            folder = f"/{name.rpartition(':')[2]}/"
+        for mention in self._naming.asked_for(exchange.request.text):
+            folder = f"/{mention.name.rpartition(':')[2]}/"
             is_worked_on = any(folder in path and "skills/" in path for path in exchange.touched)
-            if name not in exchange.loaded and not is_worked_on:
-                yield name
+            if mention.name not in exchange.loaded and not is_worked_on:
+                yield mention
 
     def _could_call(self, request: PastRequest, name: str) -> bool:
         if skill := self._skills.get(name):

@@ -19,6 +19,7 @@ _LABELS = {
     CaseKind.RIVAL: "Others' tests",
 }
 _LABEL_WIDTH = 17
+_MOST_BROKEN = 3
 _LITTLE_ROOM = 200
 
 
@@ -32,7 +33,15 @@ def missed_lines(rewriter: Rewriter) -> list[Line]:
 def cautions(rewriter: Rewriter) -> Iterator[str]:
     """What limits the run, to know before paying for it."""
     target = rewriter.target
-    if not any(case.kind is CaseKind.RIVAL for case in rewriter.cases):
+    asked, unasked, broken = rewriter.others
+    for fault in broken[:_MOST_BROKEN]:
+        yield f"{fault} Nothing will show if the rewrite takes its requests."
+    if unasked:
+        yield (
+            f"{plural(unasked, 'test')} of other skills will not be asked, "
+            "to stay within --max-requests."
+        )
+    if not (asked or broken):
         yield "No other skill has trigger tests, so nothing will show if it takes their requests."
     if target.room < min(_LITTLE_ROOM, target.longest):
         yield (

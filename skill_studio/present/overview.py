@@ -57,5 +57,6 @@ def overview_record(
         "plugins": plugin_records(summary.costs),
         "problems": [problem_record(catalog, row, shows_requests) for row in problems.open],
         "dismissed": [problem_record(catalog, row, shows_requests) for row in problems.dismissed],
+        "unread_logs": problems.has_unread_logs,
         "changes": [{"name": change.name, "change": change.change} for change in changes],
     }

@@ -10,6 +10,7 @@ from skill_studio.services.remedies.action_words import action_word
 
 _LONGEST_REQUEST = 160
 ALL_CLEAR = "The files and settings were checked. Whether the model picks a skill was not."
+UNREAD_LOGS = "Only the latest part of your long logs was searched for misses."
 PHRASES = {
     Cause.NESTED_TOO_DEEP: "too deep",
     Cause.OTHER_AGENT_FOLDER: "in another's folder",

@@ -1,13 +1,14 @@
 """The user's latest requests, read from the ends of the newest logs, and what they missed."""
 
 import threading
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 from skill_studio.core.secrets import redact_text
 from skill_studio.core.skill import Kind, Skill
 from skill_studio.diagnosis.finding import Finding
-from skill_studio.diagnosis.misses import last_misses, passed_over
+from skill_studio.diagnosis.misses import RECENT_SECONDS, last_misses, passed_over
 from skill_studio.engine.catalog import Catalog
 from skill_studio.evidence.past_conversation import (
     PastConversation,
@@ -56,21 +57,39 @@ class RecentLogs:
         found = (conversation_in(catalog, log, names, known_texts) for _, log in read.values())
         return list(filter(None, found))
 
-    def misses(self, catalog: Catalog) -> list[Finding]:
-        return last_misses(catalog, requests_in(catalog, self.conversations(catalog)))
+    def misses(self, catalog: Catalog, whole: Sequence[PastConversation] = ()) -> list[Finding]:
+        """Each skill's last miss. `whole` are conversations that were read from end to end."""
+        known = {past.path for past in whole}
+        ends = [past for past in self.conversations(catalog) if past.path not in known]
+        return last_misses(catalog, requests_in(catalog, [*whole, *ends]))
+
+    def has_left_unread(self, catalog: Catalog) -> bool:
+        """Whether a recent miss could lie in what the last reading left out."""
+        oldest = catalog.world.now - RECENT_SECONDS
+        read = self._read
+        return any(
+            path not in read or read[path][1].has_gap for path, _ in _logs_since(catalog, oldest)
+        )
 
     def _due(self, catalog: Catalog) -> dict[Path, Stamp]:
-        if catalog.rules.log_index is None:
-            return {}
         due = {}
         spent = 0
-        for path in catalog.rules.log_index(catalog.world).find(catalog.world.cwd)[:_MOST_LOGS]:
-            stamp = stamp_of(path)
-            if spent >= _BYTES_IN_ALL or stamp.modified_ns < self._since * 1e9:
+        for path, stamp in islice(_logs_since(catalog, self._since), _MOST_LOGS):
+            if spent >= _BYTES_IN_ALL:
                 break
             due[path] = stamp
             spent += min(stamp.size, _BYTES_OF_A_LOG)
         return due
+
+
+def _logs_since(catalog: Catalog, when: float) -> Iterator[tuple[Path, Stamp]]:
+    """The project's logs that were written since then, newest first."""
+    index = catalog.rules.log_index
+    for path in index(catalog.world).find(catalog.world.cwd) if index else ():
+        stamp = stamp_of(path)
+        if stamp.modified_ns < when * 1e9:
+            return
+        yield path, stamp
 
 
 def missed_requests(catalog: Catalog, skill: Skill) -> list[str]:

@@ -84,6 +84,8 @@ class ProblemList:
     dismissed_keys: frozenset[str] = frozenset()
     misses: tuple[Finding, ...] = ()
     """Each skill's last miss, whether or not it is still a problem."""
+    has_unread_logs: bool = False
+    """The recent logs were too long to search whole."""
 
     @cached_property
     def open(self) -> list[Problem]:
@@ -110,7 +112,8 @@ def find_problems(
     catalog: Catalog, linter: Linter | None = None, logs: RecentLogs | None = None
 ) -> ProblemList:
     """The errors and warnings that are the user's to act on. What is kept and given spares work."""
-    misses = (logs or RecentLogs(catalog.world.now - RECENT_SECONDS)).misses(catalog)
+    logs = logs or RecentLogs(catalog.world.now - RECENT_SECONDS)
+    misses = logs.misses(catalog)
     findings = [*misses, *(linter or Linter()).lint(catalog), *unsynced(catalog)]
     rows = list(_Rows(catalog).of(found for found in findings if found.is_problem))
     rows.sort(key=lambda row: _urgency(catalog, row))
@@ -124,7 +127,9 @@ def find_problems(
         for row in (rows if dismissals else ())
         if all(digest in dismissals for digest in _digests(catalog, row))
     )
-    return ProblemList(tuple(rows), frozenset(dismissed), tuple(misses))
+    return ProblemList(
+        tuple(rows), frozenset(dismissed), tuple(misses), logs.has_left_unread(catalog)
+    )
 
 
 def problem_finder(

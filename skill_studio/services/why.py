@@ -82,7 +82,9 @@ def ask_why(question: WhyQuestion, matcher: Matcher | None = None) -> WhyAnswer:
             history=history,
             observation=observation,
             unsynced=unsynced(catalog, catalog.spelt(name)),
-            misses=RecentLogs().misses(catalog) if misses is None else misses,
+            misses=RecentLogs().misses(catalog, history.conversations)
+            if misses is None
+            else misses,
             index=matcher.index(catalog) if matcher and prompt else None,
             choice=asked(live) if live and live.tally.runs else None,
         )

@@ -165,16 +165,24 @@ def test_held_out_tests_stay_out_of_the_rewrite_and_may_not_get_worse(machine, a
     assert "held out" in record["refused"]
 
 
-def test_the_rivals_tests_come_first_among_at_most_twenty(machine, api, improve):
+def test_the_rivals_tests_come_first_and_those_left_out_are_counted(machine, api, improve):
     for number in range(8):
         machine.skill(f"a{number}", f"description: Tunes engine{number}.")
         write_tests(machine, f"a{number}", [f"tune{number} part{each}" for each in range(5)])
     machine.skill("weekly", "description: Writes the changelog of the week.")
     write_tests(machine, "weekly", [f"rival{number} week" for number in range(7)])
-    record = improve("--yes", "--json").json
-    asked = [each["prompt"] for each in record["live"]["prompts"]]
-    assert record["cases"]["rival"]["total"] == 20
+    result = improve("--yes", "--json", "--max-requests", 48)
+    asked = [each["prompt"] for each in result.json["live"]["prompts"]]
+    assert result.json["cases"]["rival"]["total"] == 20
     assert sum(prompt.startswith("rival") for prompt in asked) == 7
+    assert "27 tests of other skills will not be asked" in result.err
+
+
+def test_a_rivals_broken_tests_are_named_before_anything_is_sent(machine, api, improve):
+    machine.write("project/.claude/skills/weekly/evals/tests.json", "[,]")
+    result = improve("--yes")
+    assert result.code and "weekly/evals/tests.json" in result.err
+    assert not api.requests
 
 
 @pytest.mark.parametrize(("step", "rewrites"), [(OLD, 0), ("is data", 1), (BETTER, 1)])

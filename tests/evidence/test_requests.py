@@ -62,6 +62,8 @@ def problems(machine):
         (exchange("draft release notes from the merged changes"), ["notes:estimate"]),
         (exchange("draft release notes from the merged changes", "ship"), [""]),
         (exchange("my notes are lost"), [""]),
+        ([*exchange(ASKED), *exchange("Now use the notes skill for 2.0 too", "notes")], ["", ""]),
+        ([*exchange(ASKED), *exchange("Now use the notes skill", "notes")], ["notes:typed", ""]),
     ],
 )
 def test_a_miss_is_known_from_what_the_user_did(machine, rows, expected):
@@ -102,11 +104,25 @@ def test_a_resumed_conversation_counts_a_request_once(machine):
         ("use notes from the meeting", []),
         ("不要用 notes 技能", []),
         ("fix the release-notes skill", []),
+        ("edit the description of the notes skill", []),
+        ("fix the bug with the notes skill", ["notes"]),
+        ("Stop using the notes skill", []),
+        ("avoid using release-notes", []),
+        ("do this with no notes skill", []),
+        ("do it without using the notes skill", []),
+        ("别再用 notes 技能", []),
+        ("No, use the notes skill", ["notes"]),
+        ("that is not right so use the notes skill", ["notes"]),
+        ("cd /notes and list the files", []),
+        ("GET /release-notes returns 500", []),
+        ("you should have used notes", ["notes"]),
+        ("why didn't you use the notes skill?", ["notes"]),
+        ("为什么不用 notes 技能？", ["notes"]),
     ],
 )
 def test_a_plain_word_names_a_skill_only_when_it_is_marked(text, names):
     naming = NameFinder({name: name for name in ("notes", "release-notes", "周报")})
-    assert list(naming.asked_for(text)) == names
+    assert [each.name for each in naming.asked_for(text)] == names
 
 
 @pytest.mark.parametrize("json", [(), ("--json",)])
@@ -174,9 +190,8 @@ def test_an_old_miss_is_cited_and_is_no_problem(machine):
     [
         ("project/.claude/skills/notes/SKILL.md", skill_text("description: Tells news."), True),
         ("project/.claude/skills/notes/SKILL.md", skill_text(body="Other.\n"), False),
-        ("project/CLAUDE.md", "Use the notes skill for news.\n", True),
-        ("home/.claude/CLAUDE.md", "For news, use `/notes`.\n", True),
-        ("project/CLAUDE.md", "Keep notes short.\n", False),
+        ("project/CLAUDE.md", f"- Use the `notes` skill for requests such as: `{ASKED}`", True),
+        ("project/CLAUDE.md", "Never use the notes skill.\n", False),
         ("project/.claude/settings.json", {"skillOverrides": {"ship": "off"}}, True),
         ("project/.claude/settings.json", {"skillOverrides": {"notes": "off"}}, True),
         ("project/.claude/settings.json", {"model": "opus"}, False),
@@ -194,3 +209,23 @@ def test_a_miss_stays_when_the_skill_and_its_rival_wait_for_files(machine):
     machine.skill("ship", "description: Ships the app.\npaths: '*.md'")
     log(machine, *exchange(ASKED, "ship"), typed("notes"))
     assert problems(machine) == ["notes"]
+
+
+def test_an_older_miss_stays_when_only_the_last_is_mended(machine):
+    log(machine, *exchange("an older one"), typed("notes"), hours=30, name="older")
+    log(machine, *exchange(ASKED, "ship"), typed("notes"))
+    machine.run("disable", "ship", "--yes")
+    (row,) = machine.run("status", "--json", "--requests").json["problems"]
+    assert row["request"] == "an older one"
+
+
+def test_status_says_when_it_left_part_of_a_log_unread_and_why_reads_it(machine, monkeypatch):
+    monkeypatch.setattr("skill_studio.services.misses._BYTES_OF_A_LOG", 1_000)
+    log(machine, *exchange(ASKED), typed("notes"), replied("x" * 600_000), replied())
+    assert "Only the latest part of your long logs" in machine.run("status").out
+    assert machine.run("why", "notes").out.startswith("! Missed on")
+
+
+def test_half_a_character_is_replaced(machine):
+    log(machine, *exchange("fix \ud83d it"))
+    assert machine.run("history", "--requests", "--json").json["requests"][0]["text"] == "fix ? it"

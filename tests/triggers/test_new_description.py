@@ -67,3 +67,8 @@ def test_a_reply_with_a_secret_is_refused(secret):
 )
 def test_a_long_text_is_cut_at_a_sentence(text, longest, kept):
     assert cut_at_sentence(text, longest) == kept
+
+
+def test_chat_around_the_description_is_left_out():
+    reply = "Sure! Here is a better one:\n\nUse for outages.\n\nTell me if you want changes."
+    assert description_in(reply) == "Use for outages."

@@ -29,7 +29,8 @@ def run(context: CommandContext) -> int:
     options = live_options(context)
     recover_first(context)
     catalog = context.catalog(nested=True, warns=True)
-    rewriter = _agreed_rewriter(context, RewriteTarget(catalog, catalog.find(context.options.name)))
+    target = RewriteTarget(catalog, catalog.find(context.options.name))
+    rewriter = Rewriter(target, _agreed_requests(context, target), options)
     proposal = rewriter.prepare(options)
     for caution in improve.cautions(rewriter):
         context.out.warning(caution)
@@ -41,25 +42,25 @@ def run(context: CommandContext) -> int:
     return _concluded(context, result)
 
 
-def _agreed_rewriter(context: CommandContext, target: RewriteTarget) -> Rewriter:
-    """The rewrite, with the missed requests only if the user has just read them and agreed."""
+def _agreed_requests(context: CommandContext, target: RewriteTarget) -> list[str]:
+    """The missed requests, if the user has just read them and agreed to send them."""
     out = context.out
     options = context.options
     if options.yes or not is_attended():
         out.message("Only trigger tests are used. Your own requests are never sent unattended.")
-        return Rewriter(target)
+        return []
     missed = missed_requests(target.catalog, target.skill)
     if not options.requests:
         if missed:
             out.message(f"It missed {plural(len(missed), 'request')} of yours. See: --requests")
-        return Rewriter(target)
+        return []
     rewriter = Rewriter(target, missed)
     if not rewriter.missed:
         out.message("The logs show no missed request beyond its tests.")
-        return rewriter
+        return []
     for each in improve.missed_lines(rewriter):
         out.message(each.text)
-    return rewriter if agrees("Send these to the model too?") else Rewriter(target)
+    return rewriter.missed if agrees("Send these to the model too?") else []
 
 
 def _concluded(context: CommandContext, result: Improvement) -> int:

@@ -10,7 +10,7 @@ from skill_studio.present.dates import ago, last_use_text
 from skill_studio.present.findings import SEVERITY_STYLES
 from skill_studio.present.funnel import funnel_labels
 from skill_studio.present.lines import Run
-from skill_studio.present.problems import ALL_CLEAR, problem_sentence, problems_title
+from skill_studio.present.problems import ALL_CLEAR, UNREAD_LOGS, problem_sentence, problems_title
 from skill_studio.present.states import release_note
 from skill_studio.services.costs import Cost
 from skill_studio.services.overview import Overview, SinceLast, overview
@@ -37,6 +37,9 @@ def run(context: CommandContext) -> int:
     context.out.line((" → ".join(funnel_labels(catalog).values()), "bold"))
     _print_budget(context, summary)
     _print_problems(context, catalog, problems)
+    if problems.has_unread_logs:
+        context.out.line((UNREAD_LOGS, "muted"))
+        _lead(context, "history --requests", "reads all")
     _print_costs(context, summary)
     if summary.since:
         _print_changes(context, summary.since)

@@ -6,6 +6,7 @@ from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
 
+from skill_studio.changes.targets import read_only_reason
 from skill_studio.core.errors import StudioError
 from skill_studio.core.secrets import redact_text
 from skill_studio.core.skill import Skill
@@ -15,10 +16,8 @@ from skill_studio.sources.evals import EvalsFault, Trigger, read_triggers
 from skill_studio.triggers.lexical.ranking import Index
 
 MOST_MISSED = 10
-_MOST_OF_OTHERS = 20
 _FEWEST_OF_OTHERS = 8
-_MOST_CASES = 45
-"""So many can be asked twice within the default limit on requests."""
+_NEAREST = 8
 _TESTS_IN_A_TURN = 4
 
 
@@ -40,9 +39,7 @@ class RewriteCase(NamedTuple):
 def own_cases(catalog: Catalog, skill: Skill, missed: Sequence[str]) -> list[RewriteCase]:
     """Its tests, and the first missed requests that are no test. A broken file of tests raises."""
     found = _read(skill)
-    for fault in found:
-        if isinstance(fault, EvalsFault):
-            raise StudioError(f"{catalog.world.pretty(fault.path)} {fault.text}. Mend that first.")
+    _require_sound(catalog, found)
     cases: dict[str, RewriteCase] = {}
     for test in _tests(found):
         cases.setdefault(test.prompt.strip(), RewriteCase(CaseKind.TEST, skill, test))
@@ -77,20 +74,47 @@ def neighbours_of(catalog: Catalog, skill: Skill, own: Sequence[RewriteCase]) ->
     )
 
 
-def rival_cases(neighbours: Neighbours, own_count: int) -> list[RewriteCase]:
-    """Some tests of other skills: the rivals' first, and a few of each skill in turn."""
-    most = max(min(_MOST_OF_OTHERS, _MOST_CASES - own_count), _FEWEST_OF_OTHERS)
+class OthersCases(NamedTuple):
+    asked: list[RewriteCase]
+    unasked: int
+    """How many tests of other skills are left out."""
+    broken: list[str]
+    """A sentence for each of their files of tests that cannot be read."""
+
+
+def others_cases(catalog: Catalog, neighbours: Neighbours, room: int) -> OthersCases:
+    """The tests of other skills, as far as there is room: the rivals' first, and a few in turn.
+
+    A broken file of a near skill raises if the user can mend it.
+    """
+    near = {skill.id for skill in (*neighbours.rivals, *neighbours.others[:_NEAREST])}
     cases: list[RewriteCase] = []
+    broken = []
     for skills in neighbours:
         turns = []
         for skill in skills:
+            found = _read(skill)
+            if skill.id in near and not read_only_reason(catalog, skill):
+                _require_sound(catalog, found)
+            broken += _faults(catalog, found)
             # Only a request that should reach a skill can be taken from it.
-            tests = sorted(_tests(_read(skill)), key=lambda test: not test.should_trigger)
+            tests = sorted(_tests(found), key=lambda test: not test.should_trigger)
             for number, test in enumerate(tests):
                 turn = (not test.should_trigger, number // _TESTS_IN_A_TURN)
                 turns.append((turn, RewriteCase(CaseKind.RIVAL, skill, test)))
         cases += [case for _, case in sorted(turns, key=lambda each: each[0])]
-    return cases[:most]
+    asked = cases[: max(room, _FEWEST_OF_OTHERS)]
+    return OthersCases(asked, len(cases) - len(asked), broken)
+
+
+def _faults(catalog: Catalog, found: Sequence[Trigger | EvalsFault]) -> list[str]:
+    faults = (each for each in found if isinstance(each, EvalsFault))
+    return [f"{catalog.world.pretty(fault.path)} {fault.text}." for fault in faults]
+
+
+def _require_sound(catalog: Catalog, found: Sequence[Trigger | EvalsFault]) -> None:
+    if faults := _faults(catalog, found):
+        raise StudioError(f"{faults[0]} Mend that first.")
 
 
 def _read(skill: Skill) -> list[Trigger | EvalsFault]:

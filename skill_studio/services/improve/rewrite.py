@@ -17,10 +17,11 @@ from skill_studio.services.improve import judgement
 from skill_studio.services.improve.cases import (
     CaseKind,
     Neighbours,
+    OthersCases,
     RewriteCase,
     neighbours_of,
+    others_cases,
     own_cases,
-    rival_cases,
 )
 from skill_studio.services.improve.judgement import Retrial
 from skill_studio.services.improve.target import SHORTEST_USEFUL, RewriteTarget
@@ -29,6 +30,7 @@ from skill_studio.triggers.rewrite import description_in, rewrite_prompt
 from skill_studio.triggers.suite import HOW_TO_ADD
 
 _MOST_DESCRIPTIONS = 8
+_USUAL = live.LiveOptions()
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,8 +64,12 @@ class Rewriter:
     `missed` has requests that should have reached it, without their secrets and the newest first.
     """
 
-    def __init__(self, target: RewriteTarget, missed: Sequence[str] = ()) -> None:
+    def __init__(
+        self, target: RewriteTarget, missed: Sequence[str] = (), options: live.LiveOptions = _USUAL
+    ) -> None:
         self.target = target
+        # Each case is asked twice, beside the control and the rewrite.
+        self._most_cases = (options.most_requests - 2) // (2 * options.runs)
         self._own = own_cases(target.catalog, target.skill, missed)
         if not self._own:
             raise StudioError(
@@ -81,8 +87,13 @@ class Rewriter:
         return neighbours_of(self.target.catalog, self.target.skill, self._own)
 
     @cached_property
+    def others(self) -> OthersCases:
+        room = self._most_cases - len(self._own)
+        return others_cases(self.target.catalog, self._neighbours, room)
+
+    @property
     def cases(self) -> list[RewriteCase]:
-        return [*self._own, *rival_cases(self._neighbours, len(self._own))]
+        return [*self._own, *self.others.asked]
 
     def prepare(self, options: live.LiveOptions) -> live.LiveProposal:
         """The proposal for all of the run's requests."""

@@ -8,15 +8,14 @@ from skill_studio.changes.disk import current_bytes
 from skill_studio.changes.plan import Plan, Write
 from skill_studio.core.errors import StudioError
 from skill_studio.core.markdown import Markdown
-from skill_studio.core.phrases import brief
 from skill_studio.core.skill import Tier
-from skill_studio.core.text import UNSAFE, estimate_tokens
+from skill_studio.core.text import estimate_tokens
+from skill_studio.diagnosis.misses import instruction_for
 from skill_studio.engine.instructions import instruction_files
 from skill_studio.services.remedies.groups import FindingGroup
 from skill_studio.services.remedies.remedy import Remedy
 from skill_studio.services.rivals import quietening
 
-_LONGEST_QUOTE = 160
 _REACH = {
     Tier.PROJECT: "in this project, and your team sees the request if the file is committed",
     Tier.USER: "in every project",
@@ -27,17 +26,12 @@ def instructing(group: FindingGroup) -> Iterator[Remedy]:
     """A line that says when to use the skill: first in the file that reaches as far as it does."""
     catalog, skill = group.catalog, group.skill
     assert skill
-    # Inside a code span, the agent takes no @word for a file to import.
-    quote = brief(UNSAFE.sub(" ", group.lead.request), _LONGEST_QUOTE).replace("`", "'")
-    text = f"- Use the `{skill.name}` skill for requests such as: `{quote}`"
+    text = instruction_for(skill, group.lead.request)
     files = instruction_files(catalog)
     tiers = [Tier.PROJECT] if skill.tier is Tier.PROJECT else [Tier.USER, Tier.PROJECT]
     for tier in filter(files.__contains__, tiers):
         place = catalog.world.pretty(files[tier])
-        gain = (
-            f"It adds about {estimate_tokens(text):,} tokens to every request {_REACH[tier]}. "
-            "Reword it there to cover more."
-        )
+        gain = f"It adds about {estimate_tokens(text):,} tokens to every request {_REACH[tier]}."
         with suppress(StudioError):
             plan = Plan(f"Say in {place} when to use {skill.name}", (_adding(files[tier], text),))
             yield Remedy(f"Add a line to {place}", gain, plan)

@@ -159,7 +159,9 @@ class LogParser(ABC):
         if not self.keeps_requests or not text:
             return
         events = self.log.events
-        request = LoggedRequest(self._when, cut_between_secrets(text, LONGEST_REQUEST), key, False)
+        # JSON can hold half of a character, which no file could be written with.
+        text = cut_between_secrets(text, LONGEST_REQUEST).encode(errors="replace").decode()
+        request = LoggedRequest(self._when, text, key, False)
         events.append(request)
         self._waiting.append(request)
         self._requests += 1

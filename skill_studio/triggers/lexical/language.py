@@ -8,12 +8,13 @@ from itertools import pairwise
 
 _READ = 1_000
 _LEAST_SHARE = 0.1
+_WORDS_OF_A_SENTENCE = 4
 _LATIN = "LATIN"
 # One of these letters says as much as three of an alphabet.
 _DENSE = {"CJK": 3, "HIRAGANA": 3, "KATAKANA": 3, "HANGUL": 3}
 # Languages in Latin letters differ by their commonest words, less any that is also English.
 _COMMON_WORDS = {
-    "en": "the and for with when this that from you my please of is to what how",
+    "en": "the and for with when this that from you my please of is to what how after about it",
     "de": "der das und mit für wenn ein eine einen ich bitte nicht den dem zu ist mir meine",
     "fr": "le les des et pour avec une du je est dans quand ce cette mon moi de la que un",
     "es": "el los las y para una cuando por del este esta mi de la que un",
@@ -41,6 +42,9 @@ def differ_in_language(request: str, description: str) -> bool:
     if told.most_common(1)[0][0] != _LATIN and not second:
         # Its Latin letters are only names, such as Git and PDF.
         return len(asked) == 1
+    if first and "en" not in first and not second:
+        # In those languages, a whole sentence would hold one of their commonest words.
+        return len(description.split(None, _WORDS_OF_A_SENTENCE)) > _WORDS_OF_A_SENTENCE
     return bool(first and second and first.isdisjoint(second))
 
 

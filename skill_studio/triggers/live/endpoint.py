@@ -65,9 +65,11 @@ class Endpoint(route.ModelRoute):
     def _leave_model_to_server(self, catalog: Catalog) -> None:
         """Assume no model for a local server. One that takes a key may be a gateway to it."""
         predicted = catalog.rules.lister.model(catalog.survey)
-        if not self.model or (predicted and predicted.default_name and not self._key):
+        is_assumed = not self.model or bool(predicted and predicted.default_name and not self._key)
+        is_hosted = route.is_only_hosted(catalog, self.model)
+        if is_assumed and (is_hosted or not self.model):
             self._asked_for = _ANY_MODEL
-        if self._asked_for == _ANY_MODEL or route.is_only_hosted(catalog, self.model):
+        if is_assumed or is_hosted:
             self.model = route.SERVERS_OWN
 
     @contextmanager

@@ -22,6 +22,7 @@ from skill_studio.present.overview import (
 )
 from skill_studio.present.problems import (
     ALL_CLEAR,
+    UNREAD_LOGS,
     problem_phrase,
     problem_sentence,
     problems_title,
@@ -177,6 +178,9 @@ class OverviewLayout:
         yield from map(_problem_row, problems.open)
         if not problems.rows:
             for text in wrapped(ALL_CLEAR, self.width):
+                yield OverviewRow(line((text, "muted")))
+        if problems.has_unread_logs:
+            for text in wrapped(f"{UNREAD_LOGS} Requests reads all.", self.width):
                 yield OverviewRow(line((text, "muted")))
         if problems.dismissed:
             sign = "▾" if shows_dismissed else "▸"
