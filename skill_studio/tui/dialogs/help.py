@@ -24,6 +24,7 @@ _SIGNS = (
     ("!", "bad bold", "Has a problem that is an error"),
     ("!", "warn bold", "Has a problem that is a warning"),
     ("✓ ✗ ? ·", "text", "Holds, fails, was not checked, or was not reached"),
+    ("✓ ✗ ? !", "text", "In Requests: called, missed, missed by an estimate, or called in vain"),
     ("✓", "key", "In the tree: selected, to change with others"),
     ("▸ ▾", "muted", "A group that is folded, or open"),
     ("▣", "text", "An MCP server"),

@@ -107,6 +107,8 @@ def test_codex_is_tested_on_its_own_model_and_listing(chat, api):
     )
     remote = ["--endpoint", "https://example.invalid/v1/chat/completions"]
     assert "to gpt-" in machine.run("match", "x", "--live", "--agent", "codex", *remote).err
+    chat.run("match", "x", "--agent", "codex")
+    assert api.requests[0].body["model"].startswith("gpt-")
     machine.write("home/.codex/config.toml", 'model = "gpt-mine"')
     listing = machine.run("budget", "--listing", "--agent", "codex").out.strip()
     short_path = listing.partition("- ship: (file: ")[2].partition(")")[0]
