@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,6 +72,20 @@ class UseCount(NamedTuple):
     last: float | None = None
 
 
+class UseCounter:
+    """Counts the uses once, when first asked, as that may read every log.
+
+    A survey is pickled on its way from the head start, so `count` can be no lambda.
+    """
+
+    def __init__(self, count: Callable[[], Mapping[str, UseCount] | None]) -> None:
+        self._count = count
+
+    @cached_property
+    def counts(self) -> Mapping[str, UseCount] | None:
+        return self._count()
+
+
 @dataclass(frozen=True, slots=True)
 class Survey:
     world: World
@@ -90,10 +105,7 @@ class Survey:
     """`None` when the agent's sub-agents are not modelled."""
     logged_mode: str | None = None
     """The permission mode that the last conversation in this folder began in."""
-    count_uses: Callable[[], Mapping[str, UseCount] | None] | None = field(
-        default=None, compare=False
-    )
-    """Gives `use_counts`, and keeps its answer. It may have to read every log."""
+    use_counter: UseCounter | None = field(default=None, compare=False)
     other_release: str = ""
     """The release in the newest log, if the rules were recorded on another."""
     placed: tuple[Skill, ...] | None = None
@@ -105,7 +117,7 @@ class Survey:
     @property
     def use_counts(self) -> Mapping[str, UseCount] | None:
         """The uses of each name over all projects; `None` when not all of them are known."""
-        return self.count_uses() if self.count_uses else None
+        return self.use_counter.counts if self.use_counter else None
 
     def sources_for(self, name: str) -> list[Doubt]:
         """The sources that we cannot read, and that may have this name."""

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cache
+from functools import partial
 from pathlib import Path
 
 from skill_studio.agents.claude import listing, on_demand, places
@@ -29,7 +29,7 @@ from skill_studio.core.skill import Kind, Root, Skill, State, Tier
 from skill_studio.core.text import JS_SPACE, utf16_head, utf16_length
 from skill_studio.engine.ruleset import Scanner
 from skill_studio.engine.scan import blocked, depth_miss, read_header, server_rows, unread_skills
-from skill_studio.engine.survey import Doubt, Survey, SurveyInputs, closed_source
+from skill_studio.engine.survey import Doubt, Survey, SurveyInputs, UseCounter, closed_source
 from skill_studio.sources.folders import Found, unreadable_reason
 from skill_studio.sources.json_files import JsonFile, read_json
 from skill_studio.sources.plugins import Plugin
@@ -88,7 +88,7 @@ class ClaudeScanner(Scanner):
             ),
             plugins=tuple(plugins),
             servers=tuple(servers),
-            count_uses=cache(lambda: use_counts(state)),
+            use_counter=UseCounter(partial(dict, use_counts(state))),
             usage=usage_scores(state, world.now),
             doubts=(_OF_THE_ACCOUNT, *_closed_folders(roots, world)),
         )

@@ -1,9 +1,9 @@
 """Where Codex finds skills, and which files it refuses."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import partial
 from typing import TYPE_CHECKING
 
 from skill_studio.agents.codex import config, plugins
@@ -14,7 +14,7 @@ from skill_studio.agents.shared.folder_scanner import FolderScanner, Setup
 from skill_studio.core.cause import Cause, FileFault, Reason, Refusal
 from skill_studio.core.header import Header
 from skill_studio.core.skill import SKILL_FILE, Root, Skill, State, Tier
-from skill_studio.engine.survey import Survey, SurveyInputs
+from skill_studio.engine.survey import Survey, SurveyInputs, UseCount, UseCounter
 from skill_studio.sources.folders import Found
 from skill_studio.sources.json_files import as_dict, as_texts
 from skill_studio.sources.reader import Reader, real
@@ -57,7 +57,7 @@ class CodexScanner(FolderScanner):
         survey = super().survey(world, reader, inputs)
         if not inputs.reads_logs:
             return survey
-        return replace(survey, count_uses=cache(lambda: log_index(world).use_counts()))
+        return replace(survey, use_counter=UseCounter(partial(_logged_uses, world)))
 
     def other_roots(self, setup: Setup) -> Iterator[Root]:
         world = setup.world
@@ -144,3 +144,7 @@ def _unwritten(world: World, skills: list[Skill]) -> Iterator[Skill]:
         if each.name not in written:
             skill = each.as_skill(root)._replace(real_path=real(folder / each.name / SKILL_FILE))
             yield skill.noting(_IS_HIDDEN) if each in _HIDDEN else skill
+
+
+def _logged_uses(world: World) -> Mapping[str, UseCount] | None:
+    return log_index(world).use_counts()
