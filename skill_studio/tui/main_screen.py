@@ -129,7 +129,8 @@ class MainScreen(ActionScreen):
 
         greet(self, self.state)
         if self.state.wanted_id:
-            await self.open_view("skill")
+            # Until that view is built, the overview may select its own row in place of this one.
+            await self.show_skill(self.state.wanted_id)
 
     def _offer_drafts(self) -> None:
         # Most starts find none, and then need not import the editor.

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from skill_studio.tui.main_screen import MainScreen
 from tests.machine import skill_text
 from tests.tui.driving import press, screen_text, until
 
@@ -31,3 +32,22 @@ def test_an_empty_repository_becomes_a_plugin(machine, drive):
         assert "claude plugin install kit@kit" in screen_text(pilot.app)
         await press(pilot, "escape")
         assert state.selected.name == "kit:notes"
+
+
+def test_the_named_skill_stays_selected_while_its_view_is_slow_to_open(machine, drive, monkeypatch):
+    machine.skill("apples")
+    path = machine.write("repo/notes/SKILL.md", skill_text())
+    build = MainScreen._build_view
+
+    async def after_the_overview_has_selected(screen, name):
+        if name == "skill" and screen.view_name == "overview":
+            screen.show()
+            screen.skills.follow(screen.state.catalog.find("apples").id, scrolls=True)
+        await build(screen, name)
+
+    monkeypatch.setattr(MainScreen, "_build_view", after_the_overview_has_selected)
+
+    @drive(replace(machine.world, skills_dirs=(path,)), view="")
+    async def _(pilot, state):
+        await until(pilot, lambda: pilot.app.main.view_name == "skill")
+        assert state.selected_id == str(path)
