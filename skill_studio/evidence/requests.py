@@ -131,7 +131,7 @@ class _Exchange:
         return next((run for run in self.runs if run.caller is Caller.USER), None)
 
     def add(self, run: LoggedRun) -> None:
-        if run.caller is Caller.USER and self.request.key and run.key.startswith(self.request.key):
+        if run.caller is Caller.USER and run.key and run.key == self.request.key:
             self.mentioned.append(run.name)
         else:
             self.runs.append(run)

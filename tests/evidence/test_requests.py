@@ -229,3 +229,8 @@ def test_status_says_when_it_left_part_of_a_log_unread_and_why_reads_it(machine,
 def test_half_a_character_is_replaced(machine):
     log(machine, *exchange("fix \ud83d it"))
     assert machine.run("history", "--requests", "--json").json["requests"][0]["text"] == "fix ? it"
+
+
+def test_a_typed_skill_whose_id_starts_like_the_requests_is_still_the_next_message(machine):
+    log(machine, *exchange(ASKED, uuid="row1"), typed("notes") | {"uuid": "row12"})
+    assert missed(machine) == ["notes:typed"]

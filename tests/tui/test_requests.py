@@ -95,6 +95,20 @@ def test_a_tried_request_that_goes_to_a_rival_has_the_remedies(machine, drive):
         assert "Hide ship from the model" in screen_text(pilot.app)
 
 
+def test_the_key_fixes_the_fault_that_the_summary_names(machine, drive):
+    machine.skill("notes", body="See [the guide](guide.md).\n")
+
+    @drive()
+    async def _(pilot, state):
+        await press(pilot, "slash", "'notes", "enter")
+        pilot.app.main.view.request.input.value = "ship the app"
+        await press(pilot)
+        assert "create file" in screen_text(pilot.app)
+        await press(pilot, "f")
+        text = screen_text(pilot.app)
+        assert "guide.md" in text and "Hide ship from the model" not in text
+
+
 def test_the_filter_searches_the_text(machine, drive):
     log(machine, *exchange("订单接口太慢"), *exchange("put it live"))
 

@@ -77,8 +77,9 @@ class SkillView(View):
         answer = self.answers.why
         findings = verdict.findings_to_mend(answer.explanation) if answer else []
         why = answer.explanation if answer else None
-        if why and why.skill and why.choice.is_against and self.request.value and not why.lead:
-            request = self.request.value.strip()
+        request = self.request.value.strip()
+        # The summary offers the key for any finding, so that comes first.
+        if why and why.skill and why.choice.is_against and request and not (why.lead or findings):
             return of_missed_request(why.skill, why.choice.sentence, request, why.choice.rival)
         if not (answer and findings):
             return super().fixable()
