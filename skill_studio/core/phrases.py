@@ -1,5 +1,6 @@
 """Keeping what goes into a sentence short."""
 
+import time
 from collections.abc import Sequence
 
 from skill_studio.core.text import one_line, plural
@@ -41,3 +42,8 @@ def size_text(size: int) -> str:
     if size >= 1_000:
         return f"{size / 1_000:.0f} kB"
     return plural(size, "byte")
+
+
+def minute_text(when: float) -> str:
+    """The local date and time, to the minute."""
+    return time.strftime("%Y-%m-%d %H:%M", time.localtime(when))

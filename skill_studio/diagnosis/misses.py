@@ -26,13 +26,14 @@ def last_misses(catalog: Catalog, requests: Iterable[PastRequest]) -> list[Findi
     skills = runnable_by_name(catalog)
     last: dict[str, Finding] = {}
     for request in requests:
+        is_old = request.when < catalog.world.now - RECENT_SECONDS
         for miss in request.missed:
             known = last.get(miss.name)
-            if miss.name in skills and not (known and known.is_problem):
-                is_old = request.when < catalog.world.now - RECENT_SECONDS
-                if not (known and is_old):
-                    found = _of_miss(catalog, skills[miss.name], request, miss, is_old=is_old)
-                    last[miss.name] = found if found.is_problem else known or found
+            if miss.name not in skills or (known and (known.is_problem or is_old)):
+                continue
+            found = _of_miss(catalog, skills[miss.name], request, miss, is_old=is_old)
+            if known is None or found.is_problem:
+                last[miss.name] = found
     return sorted(last.values(), key=lambda found: -found.missed_at)
 
 
@@ -87,13 +88,14 @@ def change_since(catalog: Catalog, skill: Skill, request: PastRequest) -> str:
     # A skill that was typed gets room for a while, which is no remedy.
     if then and not then.text and text and any(modified(at) > request.when for at in settings):
         return "It has its description now."
-    if request.rivals and not any(_is_offered(catalog, name) for name in request.rivals):
+    if request.rivals and not any(offered_copy(catalog, name) for name in request.rivals):
         return f"{short_name_list(request.rivals)} is no longer offered."
     return _told_since(catalog, skill, request)
 
 
-def _is_offered(catalog: Catalog, name: str) -> bool:
-    return any(each.state.is_offered for each in catalog.by_name.get(name, ()))
+def offered_copy(catalog: Catalog, name: str) -> Skill | None:
+    """The skill of this name that the model is told of, now or once it wakes."""
+    return next((each for each in catalog.by_name.get(name, ()) if each.state.is_offered), None)
 
 
 def _told_since(catalog: Catalog, skill: Skill, request: PastRequest) -> str:

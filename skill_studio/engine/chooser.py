@@ -10,6 +10,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from skill_studio.core.phrases import minute_text
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.ruleset import Client
 from skill_studio.sources.json_files import as_dict, as_number
@@ -121,7 +122,7 @@ def _until(wait: float | None) -> str:
         return ""
     hours, minutes = divmod(max(round(wait / 60), 1), 60)
     span = f"{hours:,} h {minutes} min" if hours else f"{minutes} min"
-    return f" until {time.strftime('%Y-%m-%d %H:%M', time.localtime(time.time() + wait))} ({span})"
+    return f" until {minute_text(time.time() + wait)} ({span})"
 
 
 def reply_without_call(stop_reason: str, model: str, text: str | None = None) -> Reply:

@@ -1,12 +1,11 @@
 """One logged conversation, in the terms of today's catalog."""
 
-import time
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from skill_studio.core.phrases import first_few
+from skill_studio.core.phrases import first_few, minute_text
 from skill_studio.core.skill import Skill, State
 from skill_studio.core.steps import Caller
 from skill_studio.core.text import plural
@@ -136,7 +135,7 @@ class PastConversation:
 
     @property
     def title(self) -> str:
-        return minute(self.started)
+        return minute_text(self.started)
 
     @property
     def timeline(self) -> list[Moment]:
@@ -159,10 +158,6 @@ class PastConversation:
                 if entry:
                     return Story(entry, True, touched, runs)
         return Story(None, False, "", runs)
-
-
-def minute(when: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(when))
 
 
 def runnable_by_name(catalog: Catalog) -> dict[str, Skill]:

@@ -7,13 +7,14 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from skill_studio.core.phrases import minute_text
 from skill_studio.core.secrets import redact_text
 from skill_studio.core.skill import Skill
 from skill_studio.core.steps import Caller
 from skill_studio.engine.catalog import Catalog
 from skill_studio.engine.per_catalog import per_catalog
 from skill_studio.evidence.naming import AskedSkill, NameFinder
-from skill_studio.evidence.past_conversation import PastConversation, minute, runnable_by_name
+from skill_studio.evidence.past_conversation import PastConversation, runnable_by_name
 from skill_studio.sources.logs.log import (
     MOST_REQUESTS,
     LoggedEntry,
@@ -77,7 +78,7 @@ class PastRequest(NamedTuple):
 
     @property
     def title(self) -> str:
-        return minute(self.when)
+        return minute_text(self.when)
 
     @property
     def skill_names(self) -> tuple[str, ...]:

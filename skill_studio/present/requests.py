@@ -49,10 +49,10 @@ def explanation_lines(catalog: Catalog, request: PastRequest) -> list[Line]:
     for sign, name, how, style in _outcomes(request):
         title = f"{sign} {one_line(name)}: {how or 'the model called it'}."
         lines += [BLANK, line((title, style), hang=2), line("  ", _told(request, name), hang=2)]
-        is_missed = request.miss_of(name) and name in skills
-        if is_missed and (change := change_since(catalog, skills[name], request)):
+        miss = request.miss_of(name)
+        if miss and name in skills and (change := change_since(catalog, skills[name], request)):
             lines.append(line("  ", (change, "ok"), hang=2))
-        if how == MissSign.ESTIMATE.value:
+        if miss and miss.sign is MissSign.ESTIMATE:
             lines.append(line("  ", (f"{ESTIMATE} It goes by today's text.", "muted"), hang=2))
     return [*lines, BLANK, line((_setting(request), "muted"))]
 

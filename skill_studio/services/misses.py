@@ -1,7 +1,7 @@
 """The user's latest requests, read from the ends of the newest logs, and what they missed."""
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -40,13 +40,17 @@ class RecentLogs:
     def is_behind(self, catalog: Catalog) -> bool:
         return self._due(catalog) != {path: stamp for path, (stamp, _) in self._read.items()}
 
-    def conversations(self, catalog: Catalog) -> list[PastConversation]:
+    def conversations(
+        self, catalog: Catalog, left_out: Container[Path] = ()
+    ) -> list[PastConversation]:
         if catalog.rules.log_index is None:
             return []
         index = catalog.rules.log_index(catalog.world)
         with self._reading:
             read = {}
             for path, stamp in self._due(catalog).items():
+                if path in left_out:
+                    continue
                 known = self._read.get(path)
                 if known is None or known[0] != stamp:
                     known = stamp, index.read_recent(path, _BYTES_OF_A_LOG)
@@ -59,8 +63,7 @@ class RecentLogs:
 
     def misses(self, catalog: Catalog, whole: Sequence[PastConversation] = ()) -> list[Finding]:
         """Each skill's last miss. `whole` are conversations that were read from end to end."""
-        known = {past.path for past in whole}
-        ends = [past for past in self.conversations(catalog) if past.path not in known]
+        ends = self.conversations(catalog, left_out={past.path for past in whole})
         return last_misses(catalog, requests_in(catalog, [*whole, *ends]))
 
     def has_left_unread(self, catalog: Catalog) -> bool:

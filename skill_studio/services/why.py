@@ -74,6 +74,8 @@ def ask_why(question: WhyQuestion, matcher: Matcher | None = None) -> WhyAnswer:
     else:
         name = subject if isinstance(subject, str) else subject.name
         history = history or read_history(catalog, limit=_NEWEST_LOGS)
+        if misses is None:
+            misses = RecentLogs().misses(catalog, history.conversations)
         why = explain(
             catalog,
             subject,
@@ -82,9 +84,7 @@ def ask_why(question: WhyQuestion, matcher: Matcher | None = None) -> WhyAnswer:
             history=history,
             observation=observation,
             unsynced=unsynced(catalog, catalog.spelt(name)),
-            misses=RecentLogs().misses(catalog, history.conversations)
-            if misses is None
-            else misses,
+            misses=misses,
             index=matcher.index(catalog) if matcher and prompt else None,
             choice=asked(live) if live and live.tally.runs else None,
         )

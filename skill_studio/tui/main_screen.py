@@ -211,7 +211,6 @@ class MainScreen(ActionScreen):
         # Imported on first use, to keep them off the start-up path.
         from skill_studio.tui.flows.edit import EditFlows
         from skill_studio.tui.flows.fix import FixFlows
-        from skill_studio.tui.flows.improve import ImproveFlows
         from skill_studio.tui.flows.install import InstallFlows
         from skill_studio.tui.flows.publish import PublishFlows
         from skill_studio.tui.flows.session import SessionFlows
@@ -222,7 +221,6 @@ class MainScreen(ActionScreen):
         kinds = (
             EditFlows,
             FixFlows,
-            ImproveFlows,
             InstallFlows,
             PublishFlows,
             SessionFlows,

@@ -16,6 +16,7 @@ from skill_studio.changes.journal.entries import TOKEN_TIME, Journal, JournalEnt
 from skill_studio.changes.journal.steps import Folder, Rewrite, Transfer
 from skill_studio.changes.windows import patiently
 from skill_studio.core.errors import StudioError
+from skill_studio.core.phrases import minute_text
 from skill_studio.sources.junctions import is_link
 
 VERSION = 1
@@ -64,7 +65,7 @@ class TrashItem(NamedTuple):
 
     @property
     def when(self) -> str:
-        return time.strftime("%Y-%m-%d %H:%M", time.localtime(self.time))
+        return minute_text(self.time)
 
 
 def items(journal: Journal) -> list[TrashItem]:

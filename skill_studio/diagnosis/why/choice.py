@@ -124,4 +124,4 @@ def asked(verdict: "Verdict") -> RequestOutcome:
     instead = f", and called {verdict.rival}" if verdict.rival else ""
     often = " too often" if verdict.fired else ""
     text = f"The model was told of {name}, but passed it over{often} for this request{instead}."
-    return RequestOutcome(StageStatus.BLOCKED, note, text, rival=verdict.rival or "")
+    return RequestOutcome(StageStatus.BLOCKED, note, text, rival=verdict.rival)

@@ -12,6 +12,7 @@ from skill_studio.core.secrets import redact_text
 from skill_studio.core.skill import Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.misses import offered_copy
 from skill_studio.diagnosis.why.answer import Explanation
 from skill_studio.diagnosis.why.concerns import shows_when_run
 from skill_studio.diagnosis.why.sequel import unattended
@@ -104,8 +105,8 @@ class Advisor:
 
     def _quietening(self, rival: str) -> Iterator[NextStep]:
         """The step that takes from the model the skill that it called instead."""
-        skill = self.catalog.furthest(rival) if rival else None
-        if skill and skill.state.is_offered and has_own_switch(self.catalog, skill):
+        skill = offered_copy(self.catalog, rival)
+        if skill and has_own_switch(self.catalog, skill):
             text = f"Switch off {skill.name}, which the model called in its place."
             yield NextStep(text, self._command("disable", _as_argument(skill)))
 

@@ -14,6 +14,7 @@ from skill_studio.core.fix import Edit
 from skill_studio.core.skill import SKILL_FILE, Kind, Skill, State, Tier
 from skill_studio.diagnosis.causes import CAUSES
 from skill_studio.diagnosis.finding import Finding
+from skill_studio.diagnosis.misses import offered_copy
 from skill_studio.diagnosis.reasons.fixes import finding_for
 from skill_studio.engine.catalog import Catalog
 from skill_studio.sources.plugins import Plugin
@@ -44,8 +45,7 @@ class FindingGroup:
     @property
     def rival(self) -> Skill | None:
         """The skill that the model called in its place, if that is still offered."""
-        copies = self.catalog.by_name.get(self.lead.key, ())
-        return next((each for each in copies if each.state.is_offered), None)
+        return offered_copy(self.catalog, self.lead.key)
 
     @cached_property
     def by_skill(self) -> list[tuple[Skill, list[Finding]]]:

@@ -1,7 +1,7 @@
 """Mending a problem, dismissing it, and making room in the budget."""
 
 from skill_studio.core.errors import StudioError
-from skill_studio.diagnosis.finding import Finding
+from skill_studio.core.skill import Skill
 from skill_studio.engine.catalog import Catalog
 from skill_studio.present.fit import nothing_to_do
 from skill_studio.services.fit import Proposer, prepare
@@ -45,7 +45,8 @@ class FixFlows(Flows):
             return ""
         match chosen.step:
             case RunAction("improve") if fixable.finding:
-                await self._improve(fixable.finding)
+                skill = self.catalog.by_id.get(fixable.finding.skill_id) or self.one_skill()
+                await self._improve(skill, fixable.finding.request)
             case RunAction(action_id):
                 return action_id
             case OpenEditor() as place:
@@ -59,12 +60,14 @@ class FixFlows(Flows):
                     await EditFlows(self.state).edit_at(chosen.then)
         return ""
 
-    async def _improve(self, found: Finding) -> None:
-        # Only this choice needs the ways to reach a model.
+    async def do_improve(self) -> None:
+        await self._improve(self.one_skill())
+
+    async def _improve(self, skill: Skill, request: str = "") -> None:
+        # Only this needs the ways to reach a model.
         from skill_studio.tui.flows.improve import ImproveFlows
 
-        skill = self.catalog.by_id.get(found.skill_id) or self.one_skill()
-        await ImproveFlows(self.state).improve(skill, found.request)
+        await ImproveFlows(self.state).improve(skill, request)
 
     def _shown_remedies(self, fixable: Fixable) -> list[ShownRemedy]:
         catalog = self._real_catalog()

@@ -34,9 +34,6 @@ class _MissedDialog(TextDialog):
 
 
 class ImproveFlows(Flows):
-    async def do_improve(self) -> None:
-        await self.improve(self.one_skill())
-
     async def improve(self, skill: Skill, request: str = "") -> None:
         if result := await self.accepted(skill, request=request):
             await apply_agreed(self.state, result.plan)
